@@ -58,6 +58,17 @@ pub fn parse_web_url(pasted: &str) -> Option<Url> {
     Url::parse(pasted.trim()).ok().filter(|url| matches!(url.scheme(), "https" | "http"))
 }
 
+/// The host and the path of a git remote over ssh, in either of its forms.
+pub(crate) fn ssh_host_and_path(remote: &str) -> Option<(String, String)> {
+    let (before, after) = remote.split_once(':')?;
+    let url = match before {
+        "ssh" | "git+ssh" => Url::parse(remote).ok()?,
+        _ if before.contains('/') || after.starts_with("//") => return None,
+        _ => Url::parse(&format!("ssh://{before}/{after}")).ok()?,
+    };
+    Some((url.host_str()?.to_lowercase(), url.path().to_owned()))
+}
+
 pub(crate) fn has_login(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }

@@ -1,6 +1,6 @@
 //! Checks that a project's repository has the branches that a team needs.
 
-use kedalio_core::BRANCH_PREFIX;
+use kedalio_core::{BRANCH_PREFIX, RunId};
 
 use crate::{ApiRefusal, Project};
 
@@ -10,6 +10,13 @@ const BRANCHES_NAMED: usize = 12;
 /// Whether a branch belongs to a run.
 pub fn is_run_branch(branch: &str) -> bool {
     branch.split_once('/').is_some_and(|(folder, _)| folder == BRANCH_PREFIX)
+}
+
+/// The run whose work a branch holds, if it has the name of a run's own or of its saved work.
+pub fn run_of_branch(branch: &str) -> Option<RunId> {
+    let name = branch.strip_prefix(BRANCH_PREFIX)?.strip_prefix('/')?;
+    let saved = name.rsplit_once("-saved-").filter(|(_, number)| number.parse::<u64>().is_ok());
+    saved.map_or(name, |(run, _)| run).parse().ok()
 }
 
 impl Project {

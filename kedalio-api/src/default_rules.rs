@@ -10,9 +10,16 @@ pub(crate) const SHELL: &str = "Bash";
 /// In a sandbox, `/tmp` is the run's own.
 const TEMPORARY_FILES: &str = "Edit(//tmp/**)";
 
-/// Agents edit their worktree, commit, and merge their children's branches, in any sandbox or none.
-const ALLOW: [&str; 5] =
-    ["Edit(/**)", "Bash(mkdir:*)", "Bash(git add:*)", "Bash(git commit:*)", "Bash(git merge:*)"];
+/// Agents edit their worktree, commit, merge their children's branches and read the repository's
+/// skills, in any sandbox or none.
+const ALLOW: [&str; 6] = [
+    "Edit(/**)",
+    "Bash(mkdir:*)",
+    "Bash(git add:*)",
+    "Bash(git commit:*)",
+    "Bash(git merge:*)",
+    "Skill",
+];
 
 /// A push would run these with the secrets of the forge, or of a CI service.
 const ASK: [&str; 12] = [

@@ -9,6 +9,8 @@ use crate::{ApiRefusal, NameOf, Result, address, check_plain_name};
 
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
+/// GitHub's own hosting for enterprises, each of which has its API on a host of its own.
+const GITHUB_TENANTS: &str = ".ghe.com";
 
 /// A server that hosts repositories. It never contains the token.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -67,6 +69,9 @@ impl Forge {
     pub fn api_url(&self) -> String {
         match self.kind {
             ForgeKind::GitHub if self.url == GITHUB => GITHUB_API.to_owned(),
+            ForgeKind::GitHub if self.url.ends_with(GITHUB_TENANTS) => {
+                self.url.replacen("://", "://api.", 1)
+            }
             ForgeKind::Forgejo | ForgeKind::Gitea => format!("{}/api/v1", self.url),
             ForgeKind::GitHub => format!("{}/api/v3", self.url),
             ForgeKind::GitLab => format!("{}/api/v4", self.url),
@@ -81,6 +86,27 @@ impl Forge {
     /// A repository's path on it, such as `owner/name`, unless the repository is elsewhere.
     pub fn path_of(&self, repository: &str) -> Option<String> {
         below(&self.url, repository).filter(|path| !path.is_empty())
+    }
+
+    /// The web address of the repository on it that `address` leads to: one of the repository's
+    /// pages, or a git remote, over https or ssh.
+    pub fn repository_at(&self, address: &str) -> Option<String> {
+        let path = match address::ssh_host_and_path(address) {
+            Some((host, path)) => {
+                let own = Url::parse(&self.url).ok()?;
+                let own = own.host_str()?;
+                // Some forges take ssh on port 443 at such a name.
+                let is_own = host.strip_prefix("ssh.").unwrap_or(&host) == own || host == own;
+                is_own.then_some(path)?
+            }
+            None => self.path_of(address)?,
+        };
+        let names = path.split('/').filter(|name| !name.is_empty());
+        // Only GitLab nests groups, and it starts the paths of pages with a dash.
+        let depth = if self.kind == ForgeKind::GitLab { usize::MAX } else { 2 };
+        let names: Vec<_> = names.take_while(|name| *name != "-").take(depth).collect();
+        let repository = format!("{}/{}", self.url, names.join("/").trim_end_matches(".git"));
+        (names.len() > 1 && self.owns(&repository)).then_some(repository)
     }
 
     /// Whether it is on this machine, where no proxy should stand between.
@@ -166,7 +192,30 @@ mod tests {
     }
 
     #[test]
-    fn only_the_public_github_has_its_api_on_another_host() {
+    fn a_page_or_a_remote_of_any_form_leads_to_its_repository() {
+        let gitea = forge(ForgeKind::Gitea, "https://forge.example:3000/git");
+        for address in [
+            "https://forge.example:3000/git/team/src/src/branch/main",
+            "https://me:login@forge.example:3000/git/team/src.git/",
+            "git@Forge.example:team/src.git",
+            "forge.example:/team/src",
+            "ssh://git@ssh.forge.example:443/team/src.git",
+        ] {
+            let found = gitea.repository_at(address);
+            assert_eq!(found.unwrap(), "https://forge.example:3000/git/team/src", "{address}");
+        }
+        for address in ["git@other.example:team/src", "git@forge.example:../x", "/srv/a:b/c"] {
+            assert_eq!(gitea.repository_at(address), None, "{address}");
+        }
+        let gitlab = forge(ForgeKind::GitLab, "https://lab.example");
+        let page = gitlab.repository_at("https://lab.example/a/b/c/-/tree/main");
+        assert_eq!(page.unwrap(), "https://lab.example/a/b/c");
+    }
+
+    #[test]
+    fn only_githubs_own_hosting_has_its_api_on_another_host() {
+        let tenant = forge(ForgeKind::GitHub, "https://acme.ghe.com/");
+        assert_eq!(tenant.api_url(), "https://api.acme.ghe.com");
         for url in ["https://github.com/", "https://api.github.com"] {
             let forge = forge(ForgeKind::GitHub, url);
             assert_eq!((forge.url.as_str(), forge.api_url().as_str()), (GITHUB, GITHUB_API));

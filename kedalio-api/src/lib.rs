@@ -22,6 +22,7 @@ pub mod http;
 mod labels;
 mod limit_text;
 mod macros;
+mod mcp_server;
 mod names;
 pub mod notifications;
 pub mod packages;
@@ -41,7 +42,7 @@ mod web_push;
 pub use account::{Account, EnvAccount};
 pub use address::{parse_web_url, server_address};
 pub use bodies::*;
-pub use branches::is_run_branch;
+pub use branches::{is_run_branch, run_of_branch};
 #[cfg(feature = "client")]
 pub use client::{BodyFilter, Client, ClientError};
 pub use diagnostics::{Finding, Health};
@@ -49,6 +50,7 @@ pub use fleet::{Fleet, OWN_HOST, Presence, check_host_name, extra_own_host_name}
 pub use forge::{Forge, ForgeFault, ForgeKind};
 pub use labels::{Issue, Label, LabelEvent};
 pub use limit_text::{parse_process_count, parse_size, size_text};
+pub use mcp_server::McpServer;
 pub use names::{check_plain_name, check_project_name};
 pub use notifications::ntfy::NewNtfy;
 pub use project::{Project, ProjectChange, Setup};

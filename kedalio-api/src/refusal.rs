@@ -60,6 +60,13 @@ messages! {
             "a set-up command is text of at most {kib} KiB; put a longer one in a script";
         VariableNameInvalid =>
             "write a variable's name in letters, digits and '_', with no digit first";
+        McpServerNameInvalid => "name an MCP server with up to 64 letters, digits, hyphens and \
+            single underscores, and not kedalio";
+        McpServerInvalid { name: String } => "the MCP server {name} needs either a command or an \
+            http or sse address, in at most 16 KiB";
+        McpServerHasSecret { name: String } => "the definition of the MCP server {name} seems to \
+            hold a secret; save that with `kedalio project secret set NAME`, and write ${{NAME}} \
+            in its place";
         VariableReserved { name: String } => "{name} belongs to Kedalio, an engine or the shell, \
             so a project cannot set it; choose another name";
         VariableValueInvalid { name: String, kib: usize } =>

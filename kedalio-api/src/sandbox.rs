@@ -7,7 +7,7 @@ use std::str::FromStr;
 use kedalio_core::{Isolation, rule_for_host};
 
 use crate::macros::bodies;
-use crate::{ApiRefusal, Result};
+use crate::{ApiRefusal, McpServer, Result};
 
 /// The longest value of a variable or a secret. Linux allows four times as much.
 pub(crate) const VALUE_BYTES_MAX: usize = 32 * 1024;
@@ -46,6 +46,9 @@ bodies! {
         pub local_services: Vec<Endpoint>,
         /// Environment variables for the runs' commands.
         pub variables: BTreeMap<String, String>,
+        /// The MCP servers that its agents get, by name.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub mcp_servers: BTreeMap<String, McpServer>,
         /// What each run may use.
         pub limits: ResourceLimits,
     }
@@ -64,6 +67,10 @@ bodies! {
         pub add_local_services: Vec<Endpoint>,
         /// Variables to set. Null unsets one.
         pub variables: BTreeMap<String, Option<String>>,
+        /// MCP servers to take away, if they are there.
+        pub remove_mcp_servers: Vec<String>,
+        /// MCP servers to add or replace.
+        pub mcp_servers: BTreeMap<String, McpServer>,
         /// Limits to set. Zero gives one its default again.
         pub limits: ResourceLimits,
     }
@@ -122,6 +129,12 @@ impl SandboxSettings {
             check_variable(&name, &value)?;
             self.variables.insert(name, value);
         }
+        self.mcp_servers.retain(|name, _| !change.remove_mcp_servers.contains(name));
+        for (name, server) in change.mcp_servers {
+            let server = server.checked(&name)?;
+            self.mcp_servers.insert(name, server);
+        }
+        check_entry_count(self.mcp_servers.len())?;
         check_entry_count(self.variables.len().max(self.local_services.len()))?;
         let limit = |new: Option<u32>, old| new.or(old).filter(|limit| *limit > 0);
         let (new, old) = (change.limits, self.limits);

@@ -1,5 +1,6 @@
 //! Reads the user's git checkout (root, branch and uncommitted files), and finds its project.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ pub(crate) struct Checkout {
     pub(crate) root: PathBuf,
     /// The repository, which all of its linked working trees share.
     pub(crate) repository: String,
+    /// The folder that it was found from, unless that is the top.
+    pub(crate) folder: Option<String>,
     /// None on a detached HEAD.
     pub(crate) branch: Option<String>,
     is_bare: bool,
@@ -40,7 +43,9 @@ impl Checkout {
             if shared == own { &root } else { shared.strip_suffix("/.git").unwrap_or(&shared) };
         let head = git(folder, &["symbolic-ref", "--quiet", "HEAD"]).ok();
         let branch = head.and_then(|head| Some(head.strip_prefix("refs/heads/")?.to_owned()));
-        Ok(Self { repository: repository.to_owned(), root: root.into(), branch, is_bare })
+        let below = git(folder, &["rev-parse", "--show-prefix"])?;
+        let folder = below.strip_suffix('/').map(str::to_owned);
+        Ok(Self { repository: repository.to_owned(), root: root.into(), folder, branch, is_bare })
     }
 
     pub(crate) fn head(&self) -> Result<String> {
@@ -58,6 +63,20 @@ impl Checkout {
         let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"];
         let entries = git(&self.root, &status)?;
         Ok(entries.split('\0').filter_map(|entry| Some(entry.get(3..)?.to_owned())).collect())
+    }
+
+    /// The filters that its files are under, such as git-crypt's.
+    pub(crate) fn filters(&self) -> BTreeSet<String> {
+        let configured = git(&self.root, &["config", "--name-only", "--get-regexp", r"^filter\."]);
+        let configured = configured.unwrap_or_default();
+        let names =
+            configured.lines().filter_map(|key| key.strip_prefix("filter.")?.rsplit_once('.'));
+        let mut names: BTreeSet<_> = names.map(|(name, _)| name.to_owned()).collect();
+        names.retain(|name| {
+            let files = git(&self.root, &["ls-files", "--", &format!(":(attr:filter={name})")]);
+            files.is_ok_and(|files| !files.is_empty())
+        });
+        names
     }
 
     /// The first project on this repository.

@@ -8,6 +8,7 @@ mod daemon;
 mod data_folder;
 mod demo;
 mod log;
+mod mcp_file;
 #[cfg(test)]
 mod reference;
 mod render;
@@ -18,6 +19,7 @@ mod settings;
 mod signals;
 mod terminal;
 mod transcripts;
+mod unused;
 
 use std::ffi::OsString;
 use std::io;

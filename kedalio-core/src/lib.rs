@@ -72,9 +72,10 @@ pub use team::{
     Access, Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Connection,
     ConnectionRefusal, ConnectionRuling, Escalation, Event, EventKind, Extension, FollowUp,
     FollowUpState, Governance, Handled, HeldBack, HostObstacle, HostRun, InboxEntry, Inconsistency,
-    MessageBody, Outcome, Passkey, PushObstacle, PushedEdits, RefUpdate, RefusedConnection, Reply,
-    Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView, Team,
-    TeamConfig, TeamSpec, TeamView, ToolCall, call_for_host, rule_for_host,
+    MessageBody, Outcome, Passkey, PushFinding, PushFindings, PushObstacle, PushedEdits, RefUpdate,
+    RefusedConnection, Reply, Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart,
+    RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall, call_for_host,
+    rule_for_host,
 };
 
 /// An instant, always given by the caller.

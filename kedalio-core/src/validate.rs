@@ -4,6 +4,8 @@ use crate::limits::{NAME_BYTES_MAX, TEXT_BYTES_MAX};
 use crate::refusal::ensure;
 use crate::{InvalidInput, Result, messages, truncate};
 
+const PATH_BYTES_MAX: usize = 2048;
+
 messages! {
     /// The text or name that is being checked, for the refusal to point at.
     #[derive(Copy)]
@@ -60,6 +62,16 @@ pub fn check_branch(branch: &str) -> Result<()> {
         || branch.contains(|letter: char| letter.is_whitespace() || "~^:?*[\\".contains(letter))
         || ["..", "@{"].iter().any(|sequence| branch.contains(sequence));
     ensure!(!is_odd, InvalidInput::BadBranch { text: quoted(branch) });
+    Ok(())
+}
+
+/// Takes only a path that stays below the top of a repository.
+pub fn check_folder(folder: &str) -> Result<()> {
+    let is_plain = |name| !["", ".", "..", ".git"].contains(&name);
+    let is_valid = folder.split('/').all(is_plain)
+        && folder.len() <= PATH_BYTES_MAX
+        && !folder.contains(char::is_control);
+    ensure!(is_valid, InvalidInput::BadFolder { text: quoted(folder) });
     Ok(())
 }
 

@@ -95,6 +95,8 @@ pub trait RunHandle: Debug + Send + Sync {
 pub struct Launch {
     /// The run's working tree.
     pub worktree: PathBuf,
+    /// The folder in which the agent begins, from the top of that tree.
+    pub folder: PathBuf,
     /// A folder for the engine's own files, which is still there when the run resumes.
     pub state: PathBuf,
     /// The name of the run's account, if it names one.
@@ -105,6 +107,10 @@ pub struct Launch {
     pub model: Option<String>,
     /// What to add to the system prompt.
     pub instructions: String,
+    /// The owner's own `CLAUDE.md` and rules, as sections of a system prompt.
+    pub(crate) owner_notes: String,
+    /// The project's MCP servers, whose definitions name variables that the engine gets.
+    pub(crate) mcp_servers: serde_json::Map<String, Value>,
     pub(crate) sandbox: Arc<Sandbox>,
     /// None if the run shares the host's network.
     pub(crate) network: Option<Arc<Network>>,

@@ -18,7 +18,7 @@ use crate::folder::HostFolder;
 use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
 use crate::supervisor::RunSupervisor;
-use crate::{engine, network, run};
+use crate::{engine, network, run, secret_rules};
 
 /// How long a host tries to tell the server that it is shutting down.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -89,6 +89,7 @@ impl Host {
     /// the next host in this folder resumes them.
     pub async fn run(self, shutdown: CancellationToken) -> Result<()> {
         let shutdown = shutdown.child_token();
+        std::thread::spawn(secret_rules::load);
         let client = self.context.client.retrying_until(shutdown.clone());
         let context = HostContext { client: client.clone(), ..self.context };
         RunSupervisor::run(context, &self.report, shutdown).await?;

@@ -48,6 +48,7 @@ mod reaper;
 mod redactor;
 mod run;
 mod sandbox;
+mod secret_rules;
 mod supervisor;
 mod text;
 mod untrusted;

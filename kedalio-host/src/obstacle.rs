@@ -17,6 +17,12 @@ fn remedy(obstacle: &PushObstacle) -> &'static str {
         PushObstacle::EditsDeniedByAnswer { .. } | PushObstacle::EditsDeniedByRules { .. } => {
             "Commit those paths as the base has them"
         }
+        PushObstacle::FindingsToMend { .. } | PushObstacle::FindingsAwaitAnswer { .. } => {
+            "Rewrite your commits so that none of them has that: a later commit that removes it is \
+             not enough. If it is a false alarm, leave it and say so in your summary. The owner is \
+             then asked, and can have it pushed"
+        }
+        PushObstacle::FindingsDenied { .. } => "Rewrite your commits so that none of them has that",
         PushObstacle::SecretInFile { .. }
         | PushObstacle::SecretInName { .. }
         | PushObstacle::SecretInMessage { .. } => {

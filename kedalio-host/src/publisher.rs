@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use futures_util::future::select_all;
 use kedalio_api::{Client, PushReport};
-use kedalio_core::{HeldBack, PushObstacle};
+use kedalio_core::{HeldBack, PushFinding, PushObstacle};
 use tokio::sync::Mutex;
 
 use crate::error::{HostError, Result};
 use crate::git::{Destination, RefMove, Remote, WorkTree};
 use crate::notices::Notices;
 use crate::obstacle;
-use crate::push_check::PushCheck;
+use crate::push_check::{Ask, PushCheck};
 use crate::redactor::Redactor;
 use crate::text::fit_text;
 
@@ -28,6 +28,8 @@ pub(crate) struct BranchPublisher {
     /// What holds the run's branch back. Locked through a push, since the host and the agent may
     /// both push that branch.
     obstacles: Mutex<Vec<PushObstacle>>,
+    /// The findings that the agent has been told of.
+    told: parking_lot::Mutex<Vec<PushFinding>>,
 }
 
 /// What came of pushing all that was saved.
@@ -35,15 +37,28 @@ pub(crate) struct BranchPublisher {
 pub(crate) enum SavedWork {
     Pushed,
     Failed,
+    /// The repository answered, and would not take it.
+    Refused,
+    /// It took the agent's commits, and not what the host saved on top of them.
+    SaveRefused,
     HeldBack(Vec<PushObstacle>),
+}
+
+/// How far a push of saved work has come.
+#[derive(Default)]
+struct Sent {
+    destination: Option<Destination>,
+    obstacles: Vec<PushObstacle>,
+    /// Whether every commit that the agent made is in the repository.
+    has_all_commits: bool,
 }
 
 impl SavedWork {
     /// Whether another attempt would end the same.
     pub(crate) fn is_final(&self) -> bool {
         match self {
-            Self::Pushed => true,
-            Self::Failed => false,
+            Self::Pushed | Self::SaveRefused => true,
+            Self::Failed | Self::Refused => false,
             Self::HeldBack(obstacles) => obstacles.iter().all(PushObstacle::is_final),
         }
     }
@@ -51,7 +66,7 @@ impl SavedWork {
 
 impl BranchPublisher {
     pub(crate) fn new(tree: WorkTree, client: Client, secrets: Redactor) -> Self {
-        Self { tree, client, secrets, obstacles: Mutex::default() }
+        Self { tree, client, secrets, obstacles: Mutex::default(), told: Default::default() }
     }
 
     /// Fetches the forge's token each time, so that a replaced token is used at once.
@@ -60,7 +75,19 @@ impl BranchPublisher {
     }
 
     pub(crate) fn check(&self) -> PushCheck<'_> {
-        PushCheck { tree: &self.tree, client: &self.client, secrets: &self.secrets }
+        let ask = Ask::WhenRepeated(&self.told);
+        PushCheck { tree: &self.tree, client: &self.client, secrets: &self.secrets, ask }
+    }
+
+    /// What screening finds in the run's branch now, so that its agent can mend that before it ends.
+    /// Nobody is asked.
+    pub(crate) async fn screen_branch(&self) -> Result<Vec<PushObstacle>> {
+        let commit = self.tree.branch_commit().await?;
+        if self.tree.store.is_known(&self.tree.run, &commit).await? {
+            return Ok(Vec::new());
+        }
+        let check = PushCheck { ask: Ask::Never, ..self.check() };
+        Ok(check.screen(&self.remote().await?, &[commit]).await?.obstacles)
     }
 
     /// Pushes the run's branch once in each `period` in which it has moved, and when a request that
@@ -132,52 +159,89 @@ impl BranchPublisher {
 
     /// Pushes all that was saved, but for the commits that are held back.
     pub(crate) async fn push_saved(&self, timeout: Duration) -> Result<SavedWork> {
-        let (run, tree) = (&self.tree.run, self.tree.path());
-        let sent = async {
-            let remote = self.remote().await?;
-            let commits = self.tree.unpublished().await?;
-            if commits.is_empty() {
-                return Ok(None);
-            }
-            let mut checked = self.check().commits(&remote, &commits).await?;
-            let mut destination = remote.publish_saved(run, &checked.cleared).await?;
-            // A stray file must not hold back the commits, which a periodic push would have taken.
-            if destination.is_none()
-                && let Some(commit) = self.tree.unpublished_below(&commits[0]).await?
-            {
-                let below = self.check().commits(&remote, std::slice::from_ref(&commit)).await?;
-                if below.obstacles.is_empty() {
-                    destination = Some(remote.publish_branch(run, &commit).await?);
-                }
-                below.obstacles.into_iter().for_each(|obstacle| checked.add(obstacle));
-            }
-            Ok(Some((destination, checked.obstacles)))
-        };
+        let mut sent = Sent::default();
         let too_slow = || Err(HostError::Run("the push is taking long".to_owned()));
-        let (outcome, status) = match tokio::time::timeout(timeout, sent)
-            .await
-            .unwrap_or_else(|_| too_slow())
-        {
-            Ok(None) => return Ok(SavedWork::Pushed),
-            Ok(Some((Some(destination), obstacles))) if obstacles.is_empty() => {
-                (SavedWork::Pushed, status_of(destination))
+        let ended = tokio::time::timeout(timeout, self.send_saved(&mut sent)).await;
+        let Sent { destination, obstacles, has_all_commits } = sent;
+        let (pushed, tree) = (destination.map(status_of), self.tree.path().display());
+        let (outcome, status) = match (ended.unwrap_or_else(|_| too_slow()), pushed) {
+            (Ok(()), None) if obstacles.is_empty() => return Ok(SavedWork::Pushed),
+            (Ok(()), Some(pushed)) if obstacles.is_empty() => (SavedWork::Pushed, pushed),
+            (Ok(()), pushed) => {
+                let held_back = self.held_back(&obstacles);
+                (
+                    SavedWork::HeldBack(obstacles),
+                    PushReport { held_back, ..pushed.unwrap_or_default() },
+                )
             }
-            Ok(Some((destination, obstacles))) => {
-                let pushed = destination.map(status_of).unwrap_or_default();
-                let status = PushReport { held_back: self.held_back(&obstacles), ..pushed };
-                (SavedWork::HeldBack(obstacles), status)
-            }
-            Err(error) => {
-                let problem = format!(
-                    "Its work is not in the repository yet: {error}. The host keeps trying, and the \
-                     working tree is kept at {}",
-                    tree.display()
-                );
-                (SavedWork::Failed, self.failure(&problem))
+            (Err(error), pushed) => {
+                let (outcome, what, next) = match error {
+                    HostError::Rejected { .. } if has_all_commits => (
+                        SavedWork::SaveRefused,
+                        "Its commits are pushed, but not what it left uncommitted",
+                        "The",
+                    ),
+                    HostError::Rejected { .. } => (
+                        SavedWork::Refused,
+                        "Its work is not in the repository yet",
+                        "The host tries again for about an hour, and the",
+                    ),
+                    _ => (
+                        SavedWork::Failed,
+                        "Its work is not in the repository yet",
+                        "The host keeps trying, and the",
+                    ),
+                };
+                let problem = format!("{what}: {error}. {next} working tree is kept at {tree}");
+                let commit = pushed.and_then(|pushed| pushed.commit);
+                (outcome, PushReport { commit, ..self.failure(&problem) })
             }
         };
-        self.client.report_push(run, &status).await?;
+        self.client.report_push(&self.tree.run, &status).await?;
         Ok(outcome)
+    }
+
+    /// The agent's own commits go first and by themselves, so that nothing which it left lying about
+    /// can keep them out. Nor does one refusal keep out the commits after it.
+    async fn send_saved(&self, sent: &mut Sent) -> Result<()> {
+        let (run, remote) = (&self.tree.run, self.remote().await?);
+        let commits = self.tree.unpublished().await?;
+        let Some(tip) = commits.first() else { return Ok(()) };
+        let check = PushCheck { ask: Ask::Now, ..self.check() };
+        let mut checked = check.commits(&remote, &commits).await?;
+        let (mut refusal, is_save) = (None, self.tree.saved_on(tip).await?);
+        if let Some(below) = &is_save
+            && !self.tree.store.is_known(run, below).await?
+        {
+            let mut obstacles = Vec::new();
+            if !checked.cleared.contains(tip) {
+                obstacles = check.commits(&remote, std::slice::from_ref(below)).await?.obstacles;
+            }
+            if obstacles.is_empty() {
+                match remote.publish_branch(run, below).await {
+                    Err(error @ HostError::Rejected { .. }) => refusal = Some(error),
+                    outcome => sent.destination = Some(outcome?),
+                }
+            }
+            obstacles.into_iter().for_each(|obstacle| checked.add(obstacle));
+        }
+        let mut has_all_commits = refusal.is_none() && checked.obstacles.is_empty();
+        sent.obstacles = checked.obstacles;
+        for commit in &checked.cleared {
+            match remote.publish_saved(run, commit).await {
+                Ok(Some(destination)) => (sent.destination, refusal) = (Some(destination), None),
+                Ok(None) => {}
+                Err(error @ HostError::Rejected { .. }) => {
+                    has_all_commits &= commit == tip && is_save.is_some();
+                    refusal = refusal.or(Some(error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        // With no commit of the agent's, a refusal says nothing about the save in particular.
+        let published = self.tree.store.has_published(run).await;
+        sent.has_all_commits = has_all_commits && published;
+        refusal.map_or(Ok(()), Err)
     }
 
     /// Tells the server that the pushed work is incomplete.
@@ -189,14 +253,18 @@ impl BranchPublisher {
     /// Forwards an agent's own push, which the gate has checked.
     pub(crate) async fn forward(&self, moves: &[RefMove]) -> Result<()> {
         let mut obstacles = self.obstacles.lock().await;
-        self.remote().await?.forward(moves).await?;
+        let remote = self.remote().await?;
+        remote.forward(moves).await?;
         let (run, branch) = (&self.tree.run, self.tree.run.branch());
         let own = moves.iter().find(|moved| moved.update.branch() == Some(branch.as_str()));
         if let Some(commit) = own.and_then(|moved| moved.update.commit.clone()) {
             obstacles.clear();
             self.tree.store.set_tip(run, &commit).await?;
             self.tree.store.note_published(&branch, &commit).await?;
-            self.client.report_push(run, &status_of(Destination::OwnBranch(commit))).await?;
+            self.client
+                .report_push(run, &status_of(Destination::OwnBranch(commit.clone())))
+                .await?;
+            remote.update_shared(run, &commit).await?;
         }
         Ok(())
     }

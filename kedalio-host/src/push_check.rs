@@ -1,11 +1,13 @@
-//! What must hold before anything is pushed: no secret is in it, and the rules allow its edits.
+//! What must hold before anything is pushed: it passes screening, and the rules allow its edits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use kedalio_api::{Client, EditRequest, EditScope};
 use kedalio_core::{
-    PushObstacle, PushedEdits, RequestId, RequestState, RestrictedEdit, RunId, Verdict,
+    PushFinding, PushFindings, PushObstacle, PushedEdits, RequestId, RequestState, RestrictedEdit,
+    RunId, Verdict,
 };
+use parking_lot::Mutex;
 
 use crate::error::Result;
 use crate::git::{Outgoing, Paths, Remote, WorkTree};
@@ -13,6 +15,7 @@ use crate::redactor::Redactor;
 
 /// A path has at most 4 KiB, and the server takes 4 MiB.
 const BYTES_AT_ONCE: usize = 1 << 20;
+const FINDINGS_AT_ONCE: usize = 500;
 
 /// The checks for one run's pushes.
 #[derive(Clone, Copy)]
@@ -21,6 +24,16 @@ pub(crate) struct PushCheck<'a> {
     /// Has the host's token.
     pub(crate) client: &'a Client,
     pub(crate) secrets: &'a Redactor,
+    pub(crate) ask: Ask<'a>,
+}
+
+/// When the owner is asked about findings.
+#[derive(Clone, Copy)]
+pub(crate) enum Ask<'a> {
+    Now,
+    Never,
+    /// Once the agent has been told of them, and has not mended them. These are the ones that it knows.
+    WhenRepeated(&'a Mutex<Vec<PushFinding>>),
 }
 
 /// What came of checking some objects.
@@ -43,7 +56,7 @@ struct Question {
 impl PushCheck<'_> {
     /// Both checks, for commits that go to the run's own branches.
     pub(crate) async fn commits(self, remote: &Remote, commits: &[String]) -> Result<Checked> {
-        let secret_free = self.secrets(remote, commits).await?;
+        let secret_free = self.screen(remote, commits).await?;
         let outgoing = |object| Outgoing { object, replaces: None };
         let outgoing: Vec<_> = secret_free.cleared.into_iter().map(outgoing).collect();
         let mut checked = self.edits(&outgoing).await?;
@@ -52,16 +65,43 @@ impl PushCheck<'_> {
     }
 
     /// Comes first, since the other check sends paths to the server.
-    pub(crate) async fn secrets(self, remote: &Remote, objects: &[String]) -> Result<Checked> {
-        let objects: Vec<_> = objects.iter().map(String::as_str).collect();
+    pub(crate) async fn screen(self, remote: &Remote, objects: &[String]) -> Result<Checked> {
         let mut checked = Checked::default();
-        for (object, leak) in objects.iter().zip(remote.find_leaks(&objects, self.secrets).await?) {
-            match leak {
-                Some(leak) => checked.add(leak),
-                None => checked.cleared.push((*object).to_owned()),
+        for (object, screening) in objects.iter().zip(remote.screen(objects, self.secrets).await?) {
+            let obstacle = match screening.leak {
+                Some(leak) => Some(leak),
+                None => self.decide_findings(&screening.findings).await?,
+            };
+            match obstacle {
+                Some(obstacle) => checked.add(obstacle),
+                None => checked.cleared.push(object.clone()),
             }
         }
         Ok(checked)
+    }
+
+    async fn decide_findings(self, all: &[PushFinding]) -> Result<Option<PushObstacle>> {
+        for findings in all.chunks(FINDINGS_AT_ONCE).map(<[_]>::to_vec) {
+            let asks_owner = match self.ask {
+                Ask::Now => true,
+                Ask::Never => false,
+                Ask::WhenRepeated(told) => {
+                    let mut told = told.lock();
+                    let subjects: BTreeSet<_> = told.iter().map(PushFinding::subject).collect();
+                    let is_new = |finding: &&PushFinding| !subjects.contains(&finding.subject());
+                    let new: Vec<_> = findings.iter().filter(is_new).cloned().collect();
+                    let are_all_known = new.is_empty();
+                    told.extend(new);
+                    are_all_known
+                }
+            };
+            let found = PushFindings { findings, asks_owner };
+            let obstacle = self.client.decide_findings(&self.tree.run, &found).await?.obstacle;
+            if obstacle.is_some() {
+                return Ok(obstacle);
+            }
+        }
+        Ok(None)
     }
 
     /// Has the edits decided. All that a run has changed in these objects shares one request.

@@ -7,7 +7,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use kedalio_api::RunSecrets;
+use kedalio_api::{McpServer, RunSecrets};
+use regex::{Captures, Regex};
+use serde_json::{Map, Value, json};
 
 use crate::error::Result;
 use crate::fs_util::write_atomically;
@@ -47,6 +49,31 @@ impl ProjectVariables<'_> {
         }
         additions.files.push((script.clone(), script));
         Ok(())
+    }
+
+    /// The definitions of MCP servers, with each `${NAME}` of the project's changed to a variable
+    /// that is added for the engine to expand. So no value is in a file or an argument of the host's.
+    pub(crate) fn pass_to(
+        &self,
+        servers: &BTreeMap<String, McpServer>,
+        additions: &mut Additions,
+    ) -> Map<String, Value> {
+        if servers.is_empty() {
+            return Map::new();
+        }
+        let (values, text) = (self.values(), json!(servers).to_string());
+        let reference =
+            Regex::new(r#"\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}"]*)?\}"#).expect("it is valid");
+        let text =
+            reference.replace_all(&text, |found: &Captures<'_>| match values.get(&found[1]) {
+                Some(value) => {
+                    let name = format!("MCP_VARIABLE_{}", &found[1]);
+                    additions.variables.push((name.clone(), Some((*value).into())));
+                    format!("${{{name}}}")
+                }
+                None => found[0].to_owned(),
+            });
+        serde_json::from_str(&text).unwrap_or_default()
     }
 
     /// What to add to the agent's system prompt.

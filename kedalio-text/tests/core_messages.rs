@@ -5,7 +5,9 @@ use kedalio_core::time::{
     CronField, CronFieldError, DateError, Language, Schedule, ScheduleError, Zone,
 };
 use kedalio_core::validate::{Field, check_filled};
-use kedalio_core::{AmountKind, Inconsistency, Limit, PushObstacle, Refusal, Remaining, RunPart};
+use kedalio_core::{
+    AmountKind, Inconsistency, Limit, PushFinding, PushObstacle, Refusal, Remaining, RunPart,
+};
 use kedalio_text::{Localizer, untranslated};
 
 #[test]
@@ -22,6 +24,7 @@ fn every_refusal_and_every_part_of_one_has_a_translation() {
         untranslated::<Inconsistency>(),
         untranslated::<RunPart>(),
         untranslated::<PushObstacle>(),
+        untranslated::<PushFinding>(),
     ];
     assert_eq!(missing.concat(), [""; 0]);
 }

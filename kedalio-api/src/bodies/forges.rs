@@ -100,15 +100,15 @@ bodies! {
 
     /// What a branch has changed since it left another.
     pub struct BranchDiff {
-        /// One for the whole branch. On Forgejo and Gitea, one for each commit, the newest first.
+        /// One, for the whole branch.
         pub patches: Vec<Patch>,
-        /// False when older commits are left out.
+        /// False when the forge will not give a diff so large. There is then no patch.
         pub complete: bool,
     }
 
     /// A part of a [`BranchDiff`].
     pub struct Patch {
-        /// Its commit, unless it is that of the whole branch.
+        /// Null, since it is that of the whole branch.
         pub commit: Option<Commit>,
         /// As `git diff` prints it.
         pub diff: String,
@@ -132,7 +132,10 @@ bodies! {
         pub commit: String,
         /// The branch that it goes into.
         pub base: String,
-        /// Whether it merges without conflicts, if the forge has said.
+        /// Whether it is a draft, which cannot be merged.
+        #[serde(default)]
+        pub is_draft: bool,
+        /// Whether it can be merged as it is, if the forge has said.
         pub mergeable: Option<bool>,
         /// Its page on the forge.
         pub url: String,
@@ -148,6 +151,18 @@ bodies! {
         pub body: String,
         /// What it says, if it is a review.
         pub review: Option<ReviewKind>,
+        /// The file that it is about, if it is on one.
+        pub path: Option<String>,
+        /// The line of that file.
+        pub line: Option<u64>,
+    }
+
+    /// Which of the agents' merged branches to delete.
+    #[derive(Default)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Prune {
+        /// Only name them.
+        pub dry_run: bool,
     }
 
     /// A pull request to open. If one is already open between its branches, that is the answer.

@@ -112,6 +112,8 @@ bodies! {
         pub repository: String,
         /// What a lead starts from, unless it names a commit.
         pub base_branch: String,
+        /// The folder of the repository in which its agent begins, unless that is the top.
+        pub folder: Option<String>,
         /// False when the owner has turned the sandbox off for this host.
         pub is_sandboxed: bool,
         /// The rules whose `Read` denies the sandbox enforces.

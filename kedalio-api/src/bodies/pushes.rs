@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kedalio_core::{RequestId, RunId};
+use kedalio_core::{PushObstacle, RequestId, RunId};
 
 use super::bodies;
 
@@ -17,6 +17,12 @@ bodies! {
         pub lineage: Vec<RunId>,
         /// The team's runs that have had a request.
         pub askers: BTreeSet<RunId>,
+    }
+
+    /// What came of a host's findings in a push.
+    pub struct FindingsRuling {
+        /// Why it may not be pushed. With null, the owner has passed them all.
+        pub obstacle: Option<PushObstacle>,
     }
 
     /// A request that holds work back.

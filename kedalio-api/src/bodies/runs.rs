@@ -48,6 +48,9 @@ bodies! {
         pub context: Option<Context>,
         /// The commit that the lead starts from, instead of the base branch.
         pub start: Option<String> as Option<schema::CommitHash>,
+        /// The folder of the repository in which its agents begin, such as `apps/web`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub folder: Option<String>,
         /// The host to run on. By default any that is online.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub host: Option<String> as Option<schema::Name>,

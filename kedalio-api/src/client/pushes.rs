@@ -1,9 +1,9 @@
 //! The calls with which a host has the edits of a push judged.
 
-use kedalio_core::{PushedEdits, Request, RequestId, RestrictedEdit, Ruling, RunId};
+use kedalio_core::{PushFindings, PushedEdits, Request, RequestId, RestrictedEdit, Ruling, RunId};
 
 use super::{Client, LONG_POLL, Reply};
-use crate::{EditRequest, EditScope, Items};
+use crate::{EditRequest, EditScope, FindingsRuling, Items};
 
 /// With a host's token, so that they work after the run's end.
 impl Client {
@@ -25,6 +25,15 @@ impl Client {
     /// Has the edits decided. That may open a request.
     pub async fn decide_edits(&self, run: &RunId, edits: &PushedEdits) -> Reply<Ruling> {
         self.post(&format!("/runs/{run}/edits"), edits).await
+    }
+
+    /// Has what was found in a push decided. That may open a request.
+    pub async fn decide_findings(
+        &self,
+        run: &RunId,
+        found: &PushFindings,
+    ) -> Reply<FindingsRuling> {
+        self.post(&format!("/runs/{run}/findings"), found).await
     }
 
     /// A request that holds work back, after waiting a while for its end.

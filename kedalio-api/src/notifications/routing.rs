@@ -188,10 +188,14 @@ impl Notification {
     }
 }
 
-/// A request notifies by itself, and the owner knows what they have denied.
+/// A request notifies by itself, an agent may still mend its commits, and the owner knows what they
+/// have denied.
 fn is_news(team: &Team, obstacle: &PushObstacle) -> bool {
     match obstacle {
-        PushObstacle::EditsAwaitAnswer { .. } => false,
+        PushObstacle::EditsAwaitAnswer { .. }
+        | PushObstacle::FindingsToMend { .. }
+        | PushObstacle::FindingsAwaitAnswer { .. }
+        | PushObstacle::FindingsDenied { .. } => false,
         PushObstacle::EditsDeniedByAnswer { request, .. } => {
             let end = team.request(request).ok().and_then(|request| request.resolution.as_ref());
             end.is_none_or(|end| end.by != Some(Actor::Owner))

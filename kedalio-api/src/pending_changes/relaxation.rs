@@ -53,6 +53,8 @@ messages! {
         /// A secret variable is new, or has another value.
         SecretSet { name: String } =>
             "sets the secret {name}, which could run code in the set-up command";
+        /// An MCP server is new, or has another definition. No rule judges how it is started.
+        McpServerSet { name: String } => "starts the MCP server {name} for a project's agents";
         /// A rule or an added directory lets programs reach any host, or files outside their tree.
         SandboxWidened { rule: String } => "widens the sandbox with {rule}";
         /// One more machine is handed forges' tokens, with which it can push anywhere.
@@ -137,10 +139,13 @@ impl Relaxation {
         let rules = missing_from(new.delegation.past_sandbox(), old.delegation.past_sandbox());
         let variables =
             is.variables.iter().filter(|(name, it)| was.variables.get(*name) != Some(it));
+        let servers =
+            is.mcp_servers.iter().filter(|(name, it)| was.mcp_servers.get(*name) != Some(it));
         (services.map(|service| Self::LocalServiceAdded { service: service.to_string() }))
             .chain((is.is_network_open && !was.is_network_open).then_some(Self::NetworkOpened))
             .chain((is.are_files_open && !was.are_files_open).then_some(Self::FilesOpened))
             .chain(variables.map(|(name, _)| Self::VariableSet { name: name.clone() }))
+            .chain(servers.map(|(name, _)| Self::McpServerSet { name: name.clone() }))
             .chain(rules.map(|rule| Self::SandboxWidened { rule }))
             .collect()
     }

@@ -122,6 +122,7 @@ fn a_merge_takes_a_passkey_if_any_project_on_the_repository_protects_its_base() 
             head: "fix".into(),
             commit: merge.commit.clone(),
             base: base.into(),
+            is_draft: false,
             mergeable: None,
             url: String::new(),
         };

@@ -7,9 +7,10 @@ use kedalio_api::{Client, Finding, Health, HostView, Items};
 
 use super::host::{Membership, explain_token_error};
 use crate::arguments::OwnerArgs;
-use crate::render;
+use crate::checkout::Checkout;
 use crate::session::OwnerSession;
 use crate::terminal::{Text, Tone};
+use crate::{render, unused};
 
 pub(crate) async fn run(OwnerArgs { data, format, .. }: OwnerArgs<()>) -> Result<ExitCode> {
     let folder = data.folder()?;
@@ -51,6 +52,14 @@ async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
     findings.extend(fleet.hosts.iter().flat_map(HostView::findings));
     findings.extend(saved);
     findings.extend(fleet.findings(&projects));
+    for project in &projects {
+        let checkout = project.local_path().and_then(|path| Checkout::find(path.as_ref()).ok());
+        let unused = checkout.map(|checkout| unused::find(&checkout, project)).unwrap_or_default();
+        let subject = format!("project {}", project.name);
+        let note =
+            |what| Finding::new(&subject, Health::Note, format!("found, and not used: {what}"));
+        findings.extend(unused.into_iter().map(note));
+    }
     Ok(findings)
 }
 

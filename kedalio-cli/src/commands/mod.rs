@@ -25,6 +25,7 @@ mod pulls;
 mod replay;
 mod report;
 mod requests;
+mod review;
 mod rules;
 mod run;
 mod serve;
@@ -79,6 +80,8 @@ enum Command {
     Forge(OwnerArgs<Subcommands<forge::ForgeCommand>>),
     /// List, open, review and merge a project's pull requests
     Pulls(OwnerArgs<pulls::PullsArgs>),
+    /// Delete the branches of ended teams that are merged
+    Prune(OwnerArgs<review::PruneArgs>),
     /// Show the engine and the accounts that agents use, and save accounts
     Account(OwnerArgs<Subcommands<account::AccountCommand>>),
     /// Show models' prices, and save your own
@@ -136,6 +139,7 @@ impl Cli {
             Command::Project(args) => block_on(args.run(project::run)),
             Command::Forge(args) => block_on(args.run(forge::run)),
             Command::Pulls(args) => block_on(args.run(pulls::run)),
+            Command::Prune(args) => block_on(args.run(review::prune)),
             Command::Account(args) => block_on(args.run(account::run)),
             Command::Price(args) => block_on(args.run(price::run)),
             Command::Check(args) => check::run(args).map(Termination::report),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::arguments::one_of;
 use crate::render::pull;
 use crate::session::{OwnerSession, url_encode};
-use crate::terminal::{Format, Keyboard, Text};
+use crate::terminal::{Format, Keyboard, Text, print_stderr};
 
 const SHORTEST_COMMIT: usize = 7;
 
@@ -96,12 +96,24 @@ pub(crate) async fn run(session: &mut OwnerSession, args: PullsArgs, format: For
         PullsCommand::Show { number } => {
             let pull: Pull = session.get(&format!("{pulls}/{number}")).await?;
             let comments = session.list(&format!("{pulls}/{number}/comments")).await?;
-            let Diff { diff } = session.get(&format!("{pulls}/{number}/diff")).await?;
+            let diff = match session.client().await?.get(&format!("{pulls}/{number}/diff")).await {
+                Ok(Diff { diff }) => diff,
+                Err(error) if error.code() == Some("forge_refused") => {
+                    print_stderr(format_args!("warning: its diff is left out, since {error}"));
+                    String::new()
+                }
+                Err(error) => return Err(error.into()),
+            };
             format.print(&PullDetails { pull, comments, diff }, describe)
         }
         PullsCommand::Open { branch: head, title, body, base } => {
             let new = NewPull { head, base, title, body };
-            format.print(&client.post(&pulls, &new).await?, pull::describe)
+            let pull: Pull = client.post(&pulls, &new).await?;
+            let texts = |title: &str, body: &str| [title, body].map(|text| text.trim().to_owned());
+            if texts(&pull.title, &pull.body) != texts(&new.title, &new.body) {
+                print_stderr("warning: this one was open already, and keeps its title and text");
+            }
+            format.print(&pull, pull::describe)
         }
         PullsCommand::Comment { number, text: body } => {
             let path = format!("{pulls}/{number}/comments");
@@ -149,7 +161,12 @@ fn reviewed(pull: Pull, named: Option<String>) -> Result<String> {
 }
 
 fn only_project(mut projects: Vec<Project>) -> Result<String> {
+    let here = super::project::find(&projects, None).ok().map(|project| project.name.clone());
     projects.retain(|project| project.local_path().is_none());
+    // A checkout's project has the pull requests of its `origin`.
+    if let Some(name) = here.filter(|_| projects.len() != 1) {
+        return Ok(name);
+    }
     let mut names: Vec<_> = projects.into_iter().map(|project| project.name).collect();
     if names.len() > 1 {
         bail!("name a project with --project: {}", names.join(", "));

@@ -5,6 +5,7 @@ use kedalio_api::AuditEntry;
 use kedalio_core::{DurationSpec, Extension, RunId, RunView, Usd, Verdict};
 use kedalio_text::precise_money;
 
+use super::review;
 use crate::arguments::run_or_team;
 use crate::render::{self, utc_time};
 use crate::session::OwnerSession;
@@ -28,6 +29,12 @@ enum TeamsCommand {
     Fund(ExtendArgs),
     /// Restart a run that ran out, with more money or time
     Resume(ExtendArgs),
+    /// Show what a team, or one of its runs, has changed
+    Diff {
+        /// A run, or a team for its lead
+        #[arg(value_name = "ID", value_parser = run_or_team)]
+        run: RunId,
+    },
     /// Show the verdict on each of a run's calls
     Verdicts {
         /// A run, or a team for its lead
@@ -54,14 +61,16 @@ pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: For
     match (command, team) {
         (Some(TeamsCommand::Fund(args)), _) => extend(session, "fund", args, format).await,
         (Some(TeamsCommand::Resume(args)), _) => extend(session, "resume", args, format).await,
+        (Some(TeamsCommand::Diff { run }), _) => review::diff(session, &run, format).await,
         (Some(TeamsCommand::Verdicts { run }), _) => verdicts(session, &run, format).await,
         (None, Some(run)) => {
             let team = session.client().await?.team(run.team()).await?;
+            let changes = review::changes(session, &team).await;
             format.print(&team, |text, team| {
                 text.styled_line(Tone::Strong, format_args!("Team {}", team.id));
                 text.list("project", &team.project).prose_field("brief", team.runs[0].brief.trim());
                 render::team::limits(text, team);
-                render::team::report(text.end_line(), team);
+                render::team::report(text.end_line(), team, changes.as_ref());
             })
         }
         (None, None) => {

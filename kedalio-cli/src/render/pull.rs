@@ -18,18 +18,22 @@ pub(crate) fn describe(text: &mut Text, pull: &Pull) {
     heading(text, pull).end_line().list("by", [&pull.author]);
     text.list("branch", [format!("{} → {}", pull.head, pull.base)]).list("tip", [&pull.commit]);
     let has_conflicts = pull.state == PullState::Open && pull.mergeable == Some(false);
-    text.list("problem", has_conflicts.then_some("the forge says that it cannot be merged yet"));
+    let problem = has_conflicts.then_some("the forge says that it cannot be merged yet");
+    text.list("problem", pull.is_draft.then_some("it is a draft").or(problem));
     body_text(text.list("page", [&pull.url]), &pull.body);
 }
 
-pub(crate) fn remark(text: &mut Text, Remark { author, date, body, review }: &Remark) {
+pub(crate) fn remark(text: &mut Text, remark: &Remark) {
+    let Remark { author, date, body, review, path, line } = remark;
     let verb = match review {
         Some(ReviewKind::Approve) => "approved",
         Some(ReviewKind::RequestChanges) => "asked for changes",
         Some(ReviewKind::Comment) => "reviewed",
         None => "commented",
     };
-    body_text(text.styled(Tone::Strong, author).line(format_args!(" {verb}, {date}")), body);
+    text.styled(Tone::Strong, author).line(format_args!(" {verb}, {date}"));
+    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+    body_text(text.list("on", path.iter().map(|path| format!("{path}{line}"))), body);
 }
 
 pub(crate) fn diff(text: &mut Text, diff: &str) {

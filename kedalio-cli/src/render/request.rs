@@ -26,6 +26,7 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     text.end_line().prose_field("from", format_args!("{run}: {}", first_line(brief, BRIEF_SHOWN)));
     text.list("in", [context.cwd.as_ref().unwrap_or(&context.worktree)]);
     text.list("branch", &context.branch);
+    text.list("found", &request.findings);
     text.list("why", reasons.iter().take(REASONS_SHOWN).map(rules::reason));
     if reasons.len() > REASONS_SHOWN {
         text.field("", format_args!("… and {} more", reasons.len() - REASONS_SHOWN));

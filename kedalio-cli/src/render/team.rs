@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use kedalio_api::{Comparison, Project};
 use kedalio_core::{HeldBack, Request, RunId, RunState, RunView, TeamView, Usd, rule_for_host};
 use kedalio_text::precise_money;
 
@@ -9,6 +10,14 @@ use super::{count, first_line, held_back, outcome, utc_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 60;
+const FILES_SHOWN: usize = 20;
+
+/// What the branch of a team's lead has changed since the team started.
+pub(crate) struct Changes {
+    pub(crate) project: Project,
+    pub(crate) branch: String,
+    pub(crate) comparison: Comparison,
+}
 
 /// One line of a listing.
 pub(crate) fn row(text: &mut Text, team: &TeamView) {
@@ -93,8 +102,8 @@ pub(crate) fn limits(text: &mut Text, team: &TeamView) {
     text.field("agents", format_args!("{agents}, {} deep", count(budget.depth as usize, "level")));
 }
 
-/// The tree, each run's branch and summary, and the total.
-pub(crate) fn report(text: &mut Text, team: &TeamView) {
+/// The tree, each run's branch and summary, what has changed, and the total.
+pub(crate) fn report(text: &mut Text, team: &TeamView, changes: Option<&Changes>) {
     tree(text, &team.runs);
     for run in team.runs.iter().filter(|run| !run.state.is_live() || run.push_problem.is_some()) {
         text.end_line().styled(Tone::Strong, &run.id).add(" ");
@@ -104,6 +113,7 @@ pub(crate) fn report(text: &mut Text, team: &TeamView) {
         run.held_back.iter().for_each(|held| held_back(text, held));
     }
     refused_connections(text, team);
+    changes.into_iter().for_each(|changes| what_changed(text.end_line(), team, changes));
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
     text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));
     text.add(format_args!(" of {}", precise_money(team.budget.cost)));
@@ -127,6 +137,29 @@ pub(crate) fn after_answer(text: &mut Text, team: &TeamView, request: &Request) 
             text.line(format_args!("The work of {id} is pushed to {branch}."));
         }
     }
+}
+
+fn what_changed(text: &mut Text, team: &TeamView, changes: &Changes) {
+    let Changes { project, branch, comparison: Comparison { commits, files, .. } } = changes;
+    if commits.is_empty() {
+        text.line(format_args!("{branch} has no commit of its own."));
+        return;
+    }
+    let [changed, commits] = [count(files.len(), "file"), count(commits.len(), "commit")];
+    text.styled_line(Tone::Strong, format_args!("{branch} changes {changed}, in {commits}"));
+    let more = files.len().saturating_sub(FILES_SHOWN);
+    text.list("", files.iter().take(FILES_SHOWN));
+    text.list("", (more > 0).then(|| format!("… and {more} more")));
+    text.line(format_args!("To see it: kedalio teams diff {}", team.id));
+    let name = shlex::try_quote(&project.name).unwrap_or_default();
+    match project.local_path() {
+        Some(_) => text.line(format_args!("To merge it: git merge {branch}")),
+        None => text.line(format_args!(
+            "To merge it: kedalio pulls --project {name} open {branch} --title TITLE, and then \
+             kedalio pulls --project {name} merge NUMBER"
+        )),
+    };
+    text.line(format_args!("To delete merged branches: kedalio prune --project {name}"));
 }
 
 fn refused_connections(text: &mut Text, team: &TeamView) {

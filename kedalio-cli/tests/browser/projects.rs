@@ -53,6 +53,10 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.audit("project-new");
     browser.fill("Name", "personal/site");
     browser.fill("Base branch", "main");
+    browser.fill("Repository", &format!("{}/owner/gone", gitea.url));
+    browser.press("Add the project");
+    browser.sees_in("#repository-notes", "no git repository there");
+    browser.fill("Repository", &format!("{}/owner/site/src/branch/main", gitea.url));
     browser.press("Add the project");
     browser.arrives_at(&format!("{SITE}/teams"));
     browser.audit("project-teams");
@@ -93,8 +97,17 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.sees(TITLE);
     browser.audit("git-tab");
 
+    let comment = json!({"path": "prices.csv", "new_position": 1, "body": "Too cheap"});
+    let review = json!({"event": "COMMENT", "comments": [comment]});
+    gitea.call(Method::POST, "/repos/owner/site/pulls/1/reviews", review);
+    browser.press(BRANCH);
+    browser.sees("has a pull request already");
+    browser.does_not_see("Open a pull request");
+    browser.press(&format!("#1 {TITLE}"));
+    browser.sees("prices.csv:1");
+    browser.sees("Too cheap");
+
     // What arrives after the page was read is not merged unseen.
-    browser.press(TITLE);
     browser.sees("prices.csv");
     commit(&gitea, json!({"branch": BRANCH}), "allergens.csv", "gluten\n", "Add the allergens");
     eventually("Gitea has taken the commit into the pull request", || {

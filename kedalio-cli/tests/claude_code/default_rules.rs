@@ -4,12 +4,6 @@ use kedalio_core::RunState;
 use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, assert_has, git};
 use serde_json::{Value, json};
 
-fn with_defaults() -> EngineFixture {
-    let mut env = EngineFixture::new();
-    env.project.as_object_mut().unwrap().remove("delegation");
-    env
-}
-
 fn checked(env: &EngineFixture, command: &str) -> Value {
     let call = json!({ "tool": "Bash", "input": { "command": command } });
     env.post("/projects/app/check", json!({ "call": call }))["verdict"].take()
@@ -17,7 +11,7 @@ fn checked(env: &EngineFixture, command: &str) -> Value {
 
 #[test]
 fn in_a_closed_sandbox_only_a_push_beyond_the_runs_own_branch_asks() {
-    let mut env = with_defaults();
+    let mut env = EngineFixture::new().with_defaults();
     env.commit(&[("release.sh", "git tag v1; git push origin v1")]);
     let script = Script::new()
         .write("/tmp/note", "Kept aside")
@@ -49,7 +43,7 @@ fn with_the_sandbox_off_or_open_a_command_asks() {
         ("/projects", json!({ "name": "app", "sandbox": { "are_files_open": true } })),
     ];
     for (path, change) in openings {
-        let mut env = with_defaults();
+        let mut env = EngineFixture::new().with_defaults();
         env.model.set_script(LEAD, Script::new().bash("touch trace"));
         env.serve().patch(path, change);
         assert_eq!(checked(&env, "touch trace"), "ask");

@@ -9,5 +9,6 @@ mod connector;
 mod labels;
 mod passkey;
 mod pulls;
+mod repositories;
 mod settings_files;
 mod work;

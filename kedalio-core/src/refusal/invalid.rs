@@ -17,6 +17,8 @@ messages! {
             => "the call's input is nested past the limit of {max} levels; flatten it";
 
         BadBranch { text: String } => "{text} is no name for a git branch; write one such as main";
+        BadFolder { text: String }
+            => "{text} is no folder of a repository; write its path from the top, such as apps/web";
         BadCommit { text: String }
             => "{text} is not a commit; give its full hash, as `git rev-parse` prints it";
         ShortRef { text: String } => "write {text} in full, as in refs/heads/main";

@@ -187,6 +187,9 @@ pub struct TeamSpec {
     pub context: Option<Context>,
     /// The commit that the lead starts from, instead of the base branch.
     pub start: Option<String>,
+    /// The folder of the repository in which its hosted agents begin. By default the top.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// The only host that may take it. By default any.
     pub host: Option<String>,
     /// How many follow-ups its runs may schedule in 24 hours: five by default.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Ruling;
+use super::{PushFinding, Ruling};
 use crate::{ReasonKind, RequestId, messages, truncate};
 
 /// How many paths or rules an obstacle names.
@@ -38,6 +38,11 @@ messages! {
             => "it changes {}, and request {request} was denied{}", paths.join(", "), aside(note);
         EditsDeniedByRules { paths: Vec<String>, rules: Vec<String> }
             => "it changes {}, which the rules deny: {}", paths.join(", "), rules.join(", ");
+        FindingsToMend { findings: Vec<PushFinding> } => "{}", listed(findings);
+        FindingsAwaitAnswer { findings: Vec<PushFinding>, request: RequestId }
+            => "{}, and it is pushed if request {request} is allowed", listed(findings);
+        FindingsDenied { findings: Vec<PushFinding>, request: RequestId }
+            => "{}, and request {request} was denied", listed(findings);
         SecretInFile { secret: String, path: String }
             => "the value of the secret {secret} is in the file {path}";
         SecretInName { secret: String, name: String }
@@ -103,14 +108,21 @@ impl PushObstacle {
     /// The request whose answer can remove it.
     pub fn request(&self) -> Option<&RequestId> {
         match self {
-            Self::EditsAwaitAnswer { request, .. } => Some(request),
+            Self::EditsAwaitAnswer { request, .. } | Self::FindingsAwaitAnswer { request, .. } => {
+                Some(request)
+            }
             _ => None,
         }
     }
 
     /// Whether only other commits can remove it, and neither an answer nor a change of rules.
     pub fn is_final(&self) -> bool {
-        !matches!(self, Self::EditsAwaitAnswer { .. } | Self::EditsDeniedByRules { .. })
+        self.request().is_none()
+            && !matches!(self, Self::EditsDeniedByRules { .. } | Self::FindingsToMend { .. })
+    }
+
+    pub(super) fn first_few(findings: &[PushFinding]) -> Vec<PushFinding> {
+        findings.iter().take(NAMED_MAX).cloned().collect()
     }
 }
 
@@ -123,4 +135,8 @@ fn named<'a>(items: impl IntoIterator<Item = &'a String>) -> Vec<String> {
 
 fn aside(note: &Option<String>) -> String {
     note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default()
+}
+
+fn listed(findings: &[PushFinding]) -> String {
+    Vec::from_iter(findings.iter().map(PushFinding::to_string)).join(", ")
 }

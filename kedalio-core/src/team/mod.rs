@@ -12,6 +12,7 @@ mod connections;
 mod deferral;
 mod ending;
 mod event;
+mod findings;
 mod follow_up;
 mod follow_up_scheduler;
 mod funding;
@@ -47,6 +48,7 @@ pub use self::connections::{
     rule_for_host,
 };
 pub use self::event::{Event, EventKind};
+pub use self::findings::{PushFinding, PushFindings};
 pub use self::follow_up::{FollowUp, FollowUpState};
 pub use self::governance::Governance;
 pub use self::held_back::{HeldBack, PushObstacle};
@@ -97,6 +99,8 @@ pub struct TeamConfig {
     follow_ups_a_day: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     defer_after: Option<DurationSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
 }
 
 /// One command in progress: its time, and the changes made so far.

@@ -142,6 +142,7 @@ impl Team {
     ) -> impl Iterator<Item = &'a Request> {
         self.requests.iter().filter(move |request| {
             request.state == state
+                && request.findings.is_empty()
                 && (edits.merged.contains(&request.run)
                     || self.tree.is_within(&run.id, &request.run))
         })
@@ -190,7 +191,7 @@ impl Step<'_> {
             return Ok(request.ruling());
         }
 
-        let own = team.pending_requests().filter(|request| request.run == *id);
+        let own = team.pending_requests_of(id).filter(|request| request.findings.is_empty());
         let replaced: Vec<_> = own.filter(is_included).map(|request| request.id.clone()).collect();
         let (call_id, content) = (format!("push {}", team.requests.len()), Digest::of(&call));
         let request =
@@ -213,7 +214,7 @@ impl Step<'_> {
         self.withdraw_all(needless, "The work no longer waits for this.");
     }
 
-    fn withdraw_all(&mut self, requests: Vec<RequestId>, note: &str) {
+    pub(super) fn withdraw_all(&mut self, requests: Vec<RequestId>, note: &str) {
         for request in requests {
             self.close_request(request, RequestState::Withdrawn, note);
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{RefUpdate, Team};
+use super::{PushFinding, RefUpdate, Team};
 use crate::text_form::display_as_json_name;
 use crate::{Actor, Call, Context, Reason, Refusal, RequestId, Result, RunId, suggest};
 
@@ -29,6 +29,9 @@ pub struct Request {
     /// the run's programs send anything there, until the run ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    /// What a host has found in a push, if that is what is asked about. Only the owner passes it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<PushFinding>,
     /// Whether the agent has gone on without waiting. An allow then lets it make the call again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deferred: bool,

@@ -92,6 +92,9 @@ impl Step<'_> {
         for id in self.pending_ids() {
             let team = &*self.team;
             let request = &team.requests[id.index()];
+            if !request.findings.is_empty() {
+                continue;
+            }
             let Request { run, call, context, holder, serious, pushes, .. } = request;
             let ruling = team.decide(&team.tree[run], call, context);
             let is_with_agent = *holder != Actor::Owner;
@@ -167,7 +170,8 @@ impl Step<'_> {
         let team = &*self.team;
         let request = &team.requests[id.index()];
         let (mut holder, mut beyond) = (Actor::Owner, Vec::new());
-        if let (Actor::Run(last), false) = (&request.holder, request.serious) {
+        let is_owners = request.serious || !request.findings.is_empty();
+        if let (Actor::Run(last), false) = (&request.holder, is_owners) {
             for ancestor in team.tree.ancestors(&team.tree[last]).filter(|run| run.can_answer()) {
                 if team.allows(ancestor, &request.call, &request.context) {
                     holder = Actor::Run(ancestor.id.clone());

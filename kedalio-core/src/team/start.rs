@@ -4,7 +4,7 @@ use super::memory::IdempotencyKey;
 use super::run::Run;
 use super::{ChildSpec, Event, EventKind, Governance, Step, Team, TeamConfig, TeamSpec, location};
 use crate::refusal::ensure;
-use crate::validate::{Field, check_commit, check_filled, check_name};
+use crate::validate::{Field, check_commit, check_filled, check_folder, check_name};
 use crate::{
     Actor, Budget, BudgetSpec, DurationSpec, EngineSelector, InvalidInput, Remaining, Result,
     RunId, TeamId, Timestamp, Usd,
@@ -22,6 +22,7 @@ impl Team {
     ) -> Result<(Self, Vec<Event>)> {
         check_filled(Field::Brief, &spec.brief)?;
         check_commit(spec.start.as_deref())?;
+        spec.folder.as_deref().map_or(Ok(()), check_folder)?;
         spec.budget.validate()?;
         if let Some(host) = &spec.host {
             check_name(Field::HostName, host)?;
@@ -41,6 +42,7 @@ impl Team {
             host: spec.host,
             follow_ups_a_day: spec.follow_ups_a_day,
             defer_after: spec.defer_after,
+            folder: spec.folder,
         };
         let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
@@ -57,6 +59,11 @@ impl Team {
         });
         let events = step.events;
         Ok((team, events))
+    }
+
+    /// The folder of the repository in which its hosted agents begin, unless that is the top.
+    pub fn folder(&self) -> Option<&str> {
+        self.config.folder.as_deref()
     }
 
     /// How many more runs can be live below `run`, or the ancestor whose ceiling is reached.

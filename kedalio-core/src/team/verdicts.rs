@@ -176,6 +176,7 @@ impl Team {
             context,
             pushes,
             host: None,
+            findings: Vec::new(),
             deferred: false,
             serious: ruling.verdict == Verdict::Serious,
             reasons: ruling.reasons,

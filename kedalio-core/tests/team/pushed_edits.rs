@@ -177,3 +177,45 @@ fn many_paths_are_asked_about_by_their_folder_and_one_answer_covers_them() {
     assert_eq!(world.team.restricted_edits(&lead, &all).unwrap(), []);
     assert_eq!(push(&mut world, &lead, &[CI]).verdict, Ask);
 }
+
+fn screen(
+    world: &mut World,
+    run: &RunId,
+    secrets: &[(&str, &str)],
+    asks_owner: bool,
+) -> Option<PushObstacle> {
+    let finding = |(path, fingerprint): &(&str, &str)| {
+        let kind = "likely_secret_in_file";
+        from_json(
+            json!({"kind": kind, "rule": "r", "path": path, "line": 1, "fingerprint": fingerprint}),
+        )
+    };
+    let found = PushFindings { findings: secrets.iter().map(finding).collect(), asks_owner };
+    let (obstacle, events) = world.team.push_findings(world.now, run, &found).unwrap();
+    world.log.extend(events);
+    obstacle
+}
+
+#[test]
+fn only_the_owner_passes_a_finding_and_that_passes_no_other_secret_and_no_edit() {
+    let (mut world, lead) = hosted();
+    let child = world.child(&lead);
+    claim(&mut world, &child);
+    let told = world.unchanged(|world| screen(world, &child, &[(CI, "a")], false));
+    assert!(matches!(told, Some(PushObstacle::FindingsToMend { .. })));
+    let asked = screen(&mut world, &child, &[("src/a", "a"), (CI, "a")], true).unwrap();
+    let request = asked.request().unwrap().clone();
+    world.govern(json!({"protected": ["main"]}));
+    world.restart();
+    let Request { holder, state, .. } = world.request(&request);
+    assert_eq!((holder, state), (&Actor::Owner, &RequestState::Pending));
+    let merged = world.unchanged(|world| screen(world, &lead, &[(CI, "a")], true));
+    assert_eq!(merged.unwrap().request(), Some(&request));
+
+    world.answer(Actor::Owner, &request, Answer::Allow).unwrap();
+    assert_eq!(screen(&mut world, &lead, &[("moved", "a")], true), None);
+    assert_eq!(push(&mut world, &child, &[CI]).verdict, Ask);
+    let other = screen(&mut world, &child, &[(CI, "a"), (CI, "b")], true).unwrap();
+    world.answer(Actor::Owner, other.request().unwrap(), Answer::Deny).unwrap();
+    assert!(world.unchanged(|world| screen(world, &lead, &[("x", "b")], true)).unwrap().is_final());
+}

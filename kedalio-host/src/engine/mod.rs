@@ -5,7 +5,7 @@ mod codex;
 mod exchange;
 mod hook;
 mod mcp;
-mod notes;
+pub(crate) mod notes;
 mod process;
 mod program;
 

@@ -1,19 +1,64 @@
 //! Reads a repository's instructions for agents, such as `AGENTS.md`.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::untrusted::UntrustedFolder;
 
-/// These files at the tree's root, as sections of a system prompt. It skips a link to a file that
-/// is read already, and a link out of the tree, which could show the model any file.
-pub(super) fn read(worktree: &Path, names: &[&str], read_already: &[&str]) -> String {
-    let real = |name: &&str| worktree.join(name).canonicalize().ok();
-    let mut seen: HashSet<_> = read_already.iter().filter_map(real).collect();
-    let section = |name: &&str| {
-        let file = real(name).filter(|file| seen.insert(file.clone()))?;
-        let notes = UntrustedFolder::new(worktree).read(file.strip_prefix(worktree).ok()?).ok()?;
-        Some(format!("\n\n# The repository's {name}\n\n{}", String::from_utf8_lossy(&notes)))
-    };
-    names.iter().filter_map(section).collect()
+/// What holds instructions for the files in its folder.
+const IN_FOLDERS: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
+
+/// Gives each file of a tree's instructions once, as a section of a prompt.
+#[derive(Debug)]
+pub(super) struct Notes {
+    worktree: PathBuf,
+    /// By their real paths.
+    given: HashSet<PathBuf>,
+}
+
+impl Notes {
+    /// `read_already` are those that the engine reads by itself.
+    pub(super) fn new(worktree: &Path, read_already: &[&str]) -> Self {
+        let given = read_already.iter().flat_map(|name| worktree.join(name).canonicalize());
+        Self { worktree: worktree.to_owned(), given: given.collect() }
+    }
+
+    /// These files, and the Markdown files that they import.
+    pub(super) fn read(&mut self, names: impl IntoIterator<Item: Into<PathBuf>>) -> String {
+        let (mut sections, mut pending) =
+            (String::new(), Vec::from_iter(names.into_iter().map(Into::into)));
+        pending.reverse();
+        while let Some(name) = pending.pop() {
+            let Some((real, text)) = read_inside(&self.worktree, &name) else { continue };
+            if self.given.insert(real) {
+                sections += &format!("\n\n# The repository's {}\n\n{text}", name.display());
+                let imported = imports(&text).filter(|it| it.ends_with(".md"));
+                pending.extend(imported.map(|it| name.with_file_name(it)));
+            }
+        }
+        sections
+    }
+
+    /// Those of `folder`, and of the folders between it and the tree's top.
+    pub(super) fn down_to(&mut self, folder: &Path) -> String {
+        let Ok(inside) = folder.strip_prefix(&self.worktree) else { return String::new() };
+        let mut folders = Vec::from_iter(inside.ancestors().filter(|it| it.parent().is_some()));
+        folders.reverse();
+        self.read(folders.iter().flat_map(|folder| IN_FOLDERS.map(|name| folder.join(name))))
+    }
+}
+
+/// A file's real path and its text. None for a link out of the tree, which could show the model
+/// any file.
+pub(super) fn read_inside(worktree: &Path, name: &Path) -> Option<(PathBuf, String)> {
+    let real = worktree.join(name).canonicalize().ok()?;
+    let bytes = UntrustedFolder::new(worktree).read(real.strip_prefix(worktree).ok()?).ok()?;
+    Some((real, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+}
+
+/// The paths that a text imports as `@path`, outside its code.
+pub(crate) fn imports(text: &str) -> impl Iterator<Item = &str> {
+    let prose = text.split("```").step_by(2).flat_map(|part| part.split('`').step_by(2));
+    let paths = prose.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('@'));
+    paths.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']))
 }

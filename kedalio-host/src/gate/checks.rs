@@ -14,12 +14,13 @@ use crate::text::{denial, refusal};
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) async fn refuse_secrets(publisher: &BranchPublisher, moves: &[RefMove]) -> Result<()> {
+pub(super) async fn screen(publisher: &BranchPublisher, moves: &[RefMove]) -> Result<()> {
     let check = publisher.check();
     let in_name = |moved: &RefMove| secret_in_name(&moved.update.name, check.secrets);
     let mut obstacles: Vec<_> = moves.iter().filter_map(in_name).collect();
     let objects: Vec<_> = moves.iter().filter_map(|moved| moved.update.commit.clone()).collect();
-    obstacles.extend(check.secrets(&publisher.remote().await?, &objects).await?.obstacles);
+    publisher.tree.copy_out_large_files().await?;
+    obstacles.extend(check.screen(&publisher.remote().await?, &objects).await?.obstacles);
     if obstacles.is_empty() { Ok(()) } else { Err(HostError::Run(obstacle::for_agent(&obstacles))) }
 }
 

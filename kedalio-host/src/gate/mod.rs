@@ -21,7 +21,7 @@ use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
-use self::checks::{authorize_edits, authorize_refs, refuse_secrets};
+use self::checks::{authorize_edits, authorize_refs, screen};
 use crate::error::{HostError, Result};
 use crate::loopback::Loopback;
 use crate::publisher::BranchPublisher;
@@ -119,7 +119,7 @@ impl GateState {
         let forwarded = async {
             let (tree, moves) = (&publisher.tree, &mut received.moves);
             tree.store.receive_pack(moves, received.pack.to_vec()).await?;
-            refuse_secrets(publisher, moves).await?;
+            screen(publisher, moves).await?;
             let push = Push { updates: moves.iter().map(|moved| moved.update.clone()).collect() };
             authorize_refs(client, &tree.run, &push).await?;
             authorize_edits(publisher, moves).await?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use kedalio_api::git::{self, Config};
+use kedalio_api::git::{self, Config, Environment};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdout, Command};
@@ -27,6 +27,7 @@ const TREE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 pub(super) struct Git {
     command: Command,
     subcommand: &'static str,
+    environment: Environment,
     input: Vec<u8>,
     terminates_on_drop: bool,
     timeout: Duration,
@@ -45,17 +46,22 @@ impl Drop for TerminateOnDrop {
 
 impl Git {
     pub(super) fn new(subcommand: &'static str) -> Self {
-        Self::with_config(Config::Isolated, subcommand)
+        Self::in_folder(Path::new("/"), Config::Isolated, subcommand)
     }
 
-    pub(super) fn with_config(config: Config, subcommand: &'static str) -> Self {
-        let mut command = Command::from(git::command(Path::new("/"), config));
+    /// With the user's configuration, and that of the repository in `folder`.
+    pub(super) fn as_user(folder: &Path, subcommand: &'static str) -> Self {
+        Self::in_folder(folder, Config::User, subcommand)
+    }
+
+    fn in_folder(folder: &Path, config: Config, subcommand: &'static str) -> Self {
+        let mut command = Command::from(git::command(folder, config));
         // Otherwise a relative folder on `PATH` would be searched where the host was started.
         command.current_dir("/");
         // Its own process group, since Ctrl-C must not interrupt the saving of runs.
         command.arg(subcommand).envs(IDENTITY).process_group(0);
-        let (input, timeout) = (Vec::new(), Duration::MAX);
-        Self { command, subcommand, input, terminates_on_drop: false, timeout }
+        let (environment, input, timeout) = (Environment::default(), Vec::new(), Duration::MAX);
+        Self { command, subcommand, environment, input, terminates_on_drop: false, timeout }
     }
 
     pub(super) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -70,6 +76,18 @@ impl Git {
 
     pub(super) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// Sets a key of git's configuration, above every file's. The value is no process's argument.
+    pub(super) fn config(mut self, key: &str, value: impl AsRef<OsStr>) -> Self {
+        self.environment.settings.push((key.to_owned(), value.as_ref().to_owned()));
+        self
+    }
+
+    pub(super) fn with(mut self, Environment { settings, variables }: Environment) -> Self {
+        self.environment.settings.extend(settings);
+        self.environment.variables.extend(variables);
         self
     }
 
@@ -90,7 +108,8 @@ impl Git {
 
     /// Git's output as it comes. Git ends when that is dropped.
     pub(super) fn stream(self) -> Result<ChildStdout> {
-        let Self { mut command, subcommand, input, .. } = self;
+        let Self { mut command, subcommand, environment, input, .. } = self;
+        command.envs(environment.into_variables());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(|error| HostError::Git {
             command: subcommand.to_owned(),
@@ -113,7 +132,9 @@ impl Git {
 
     /// All that a git which succeeds has printed, its warnings too.
     pub(super) async fn output(self) -> Result<Output> {
-        let Self { mut command, subcommand, input, terminates_on_drop, timeout } = self;
+        let Self { mut command, subcommand, environment, input, terminates_on_drop, timeout } =
+            self;
+        command.envs(environment.into_variables());
         let failed = |message| HostError::Git { command: subcommand.to_owned(), message };
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let missing = |error| failed(format!("{error}. Install git, and put it on PATH"));
@@ -143,5 +164,15 @@ pub(super) fn listed_refs(output: &str) -> BTreeMap<String, String> {
 
 /// A value for a file of git's settings.
 pub(super) fn quoted(value: &str) -> String {
-    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+/// The names in the output of a git command that was given `-z`.
+pub(super) fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|name| !name.is_empty())
+}
+
+/// Names as the input of a git command that is given `-z`.
+pub(super) fn terminated(names: impl IntoIterator<Item: AsRef<[u8]>>) -> Vec<u8> {
+    names.into_iter().flat_map(|name| [name.as_ref(), b"\0"].concat()).collect()
 }

@@ -8,8 +8,9 @@ use kedalio_core::{RunId, pushed_path};
 use super::store::{GitStore, NAMESPACE, base_ref};
 use crate::error::{HostError, Result};
 
+pub(super) const SUBMODULE_MODE: &str = "160000";
 /// The modes of a link and of a submodule, behind which a whole folder can appear.
-const FOLDER_LIKE: [&str; 2] = ["120000", "160000"];
+const FOLDER_LIKE: [&str; 2] = ["120000", SUBMODULE_MODE];
 
 /// Paths as [`kedalio_core::PushedEdits`] takes them.
 pub(crate) type Paths = BTreeSet<String>;

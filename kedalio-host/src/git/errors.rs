@@ -26,7 +26,8 @@ pub(super) fn explain(error: HostError, access: Option<&ForgeAccess>, address: &
 }
 
 fn is_rejection(message: &str) -> bool {
-    message.contains("[rejected]") || message.contains("[remote rejected]")
+    let signs = ["[rejected]", "[remote rejected]", "HTTP 413", "exceeds maximum allowed size"];
+    signs.iter().any(|sign| message.contains(sign))
 }
 
 /// The causes are fixed texts, since git's own include timings, and the owner is notified of each

@@ -6,25 +6,37 @@
 //! from the tree as from an untrusted server, whose git runs in a sandbox, and writes to it with
 //! plain files. Work goes from a tree to the store, and only from there to the [`Remote`].
 
+mod attributes;
+mod checkout;
 mod command;
+mod create;
 mod edits;
 mod errors;
 mod files;
+mod findings;
+mod hooks;
+mod large_files;
+mod objects;
+mod omissions;
 mod origin;
+mod owner;
 mod prepare;
 mod publish;
 mod reader;
 mod remote;
 mod save;
 mod secrets;
+mod source;
 mod store;
 mod team_start;
 #[cfg(test)]
 mod tests;
 mod work_tree;
 
+pub(crate) use checkout::Checkout;
 pub(crate) use edits::{Outgoing, Paths};
 pub(crate) use files::CommitFilter;
+pub(crate) use omissions::LeftOut;
 pub(crate) use origin::RefMove;
 pub(crate) use publish::Destination;
 pub(crate) use remote::Remote;

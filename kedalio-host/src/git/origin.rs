@@ -4,6 +4,7 @@ use kedalio_core::RefUpdate;
 use tokio::process::ChildStdout;
 
 use super::remote::Remote;
+use super::source;
 use super::store::{GitStore, NAMESPACE};
 use crate::error::Result;
 
@@ -54,7 +55,10 @@ impl Remote {
         let refspecs = moves.iter().map(|RefMove { update, .. }| {
             format!("{}:{}", update.commit.as_deref().unwrap_or_default(), update.name)
         });
-        let push = self.store.git("push").args((moves.len() > 1).then_some("--atomic"));
-        self.run(push.args(leases).args(["--", &self.address]).args(refspecs)).await.map(drop)
+        for commit in moves.iter().filter_map(|moved| moved.update.commit.as_deref()) {
+            self.upload_large_files(commit).await?;
+        }
+        let push = self.store.pushing().args((moves.len() > 1).then_some("--atomic"));
+        self.run(push.args(leases).args(["--", source::NAME]).args(refspecs)).await.map(drop)
     }
 }

@@ -10,10 +10,11 @@ use std::path::PathBuf;
 
 use kedalio_core::RunId;
 
+use super::checkout::Checkout;
 use super::remote::Remote;
 use super::work_tree::WorkTree;
 use crate::error::{At, HostError, Result};
-use crate::fs_util::write_atomically;
+use crate::fs_util::{remove_folder, write_atomically};
 
 impl Remote {
     /// The commit that a run's team started from. The first call for a team records it: the one
@@ -68,16 +69,34 @@ impl WorkTree {
     }
 
     /// Moves the run's branch and its files between two commits. A file in which those differ is
-    /// replaced, and any other stays as it is. No hook or filter of the tree's runs.
-    pub(crate) async fn advance(&self, from: &str, to: &str) -> Result<()> {
+    /// replaced, as is such a submodule, and any other stays as it is. No hook or filter of the
+    /// tree's runs.
+    pub(crate) async fn advance(&self, current: &Checkout, own: &Checkout) -> Result<()> {
+        let (from, to) = (&current.commit, &own.commit);
         if from == to {
             return Ok(());
+        }
+        for gone in current.submodules.iter().filter(|it| !own.submodules.contains(it)) {
+            let folder = self.path().join(&gone.path);
+            if self.is_real_folder(&folder) {
+                remove_folder(&folder).await?;
+            }
         }
         let index = self.path().with_extension("index");
         let git = |subcommand| self.git_on_files(subcommand, &index);
         git("read-tree").arg(from).run().await?;
         git("read-tree").args(["--reset", "-u", from, to]).run().await?;
         git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await?;
+        let mut added = own.submodules.clone();
+        added.retain(|it| !current.submodules.contains(it));
+        let mut folders = added.iter().map(|it| self.path().join(&it.path));
+        if let Some(folder) = folders.find(|folder| !self.is_real_folder(folder)) {
+            return Err(HostError::Run(format!(
+                "the set-up command has replaced {}",
+                folder.display()
+            )));
+        }
+        self.create_submodules(self.path(), &added).await?;
         self.files().move_in(&index, ".git/index").at(self.path())?;
         let branch = format!(".git/refs/heads/{}", self.run.branch());
         self.files().write(branch, format!("{to}\n").as_bytes())

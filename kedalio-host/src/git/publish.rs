@@ -6,6 +6,7 @@ use kedalio_core::RunId;
 
 use super::command::listed_refs;
 use super::remote::Remote;
+use super::source;
 use super::store::aside_prefix;
 use super::work_tree::WorkTree;
 use crate::error::{HostError, Result};
@@ -44,36 +45,52 @@ impl WorkTree {
     }
 
     /// The commit on top of which the host has saved what was left uncommitted, if `tip` is such a
-    /// save and the repository lacks that commit.
-    pub(crate) async fn unpublished_below(&self, tip: &str) -> Result<Option<String>> {
+    /// save.
+    pub(crate) async fn saved_on(&self, tip: &str) -> Result<Option<String>> {
         let log = self.store.git("rev-list").args(["-1", "--no-commit-header", "--format=%P %s"]);
         let line = log.arg(tip).text().await?;
-        Ok(match line.split_once(' ') {
-            Some((parent, subject)) if subject == self.save_message() => {
-                (!self.store.is_known(&self.run, parent).await?).then(|| parent.to_owned())
-            }
-            _ => None,
-        })
+        let found = line.split_once(' ').filter(|(_, subject)| *subject == self.save_message());
+        Ok(found.map(|(parent, _)| parent.to_owned()))
     }
 }
 
 impl Remote {
-    /// Publishes these of a run's [unpublished](WorkTree::unpublished) commits. Says where its tip
-    /// went, if that is among them.
+    /// Publishes one of a run's [unpublished](WorkTree::unpublished) commits. Says where it went, if
+    /// it is the tip.
     pub(crate) async fn publish_saved(
         &self,
         run: &RunId,
-        commits: &[String],
+        commit: &str,
     ) -> Result<Option<Destination>> {
-        let (tip, mut destination) = (self.store.tip(run).await, None);
-        for commit in commits {
-            if Some(commit) == tip.as_ref() {
-                destination = Some(self.publish_tip(run, commit).await?);
-            } else if !self.store.is_known(run, commit).await? {
-                self.publish_aside(run, commit).await?;
-            }
+        if self.store.tip(run).await.is_some_and(|tip| tip == commit) {
+            return self.publish_branch(run, commit).await.map(Some);
         }
-        Ok(destination)
+        if !self.store.is_known(run, commit).await? {
+            self.publish_aside(run, commit).await?;
+        }
+        Ok(None)
+    }
+
+    /// From now on, the run's branch also goes to a local repository's `origin`.
+    pub(crate) async fn share(&self, run: &RunId) -> Result<()> {
+        match (self.is_local() && self.access.is_some(), self.store.tip(run).await) {
+            (true, Some(tip)) => {
+                self.store.set(&format!("refs/shared/{}", run.branch()), &tip).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Brings a [shared](Self::share) branch up to the commit that the repository has just taken.
+    pub(crate) async fn update_shared(&self, run: &RunId, commit: &str) -> Result<()> {
+        let branch = run.branch();
+        if self.access.is_some()
+            && self.store.commit(&format!("refs/shared/{branch}")).await.is_some()
+            && let Some(origin) = self.origin_on_forge().await
+        {
+            origin.publish(commit, &branch).await?;
+        }
+        Ok(())
     }
 
     /// Makes `commit` the tip of the run's branch, unless the owner has added to that branch or
@@ -88,7 +105,10 @@ impl Remote {
     /// The same, but the run's saved tip stays where it is.
     pub(crate) async fn publish_branch(&self, run: &RunId, commit: &str) -> Result<Destination> {
         let refusal = match self.publish(commit, &run.branch()).await {
-            Ok(()) => return Ok(Destination::OwnBranch(commit.to_owned())),
+            Ok(()) => {
+                self.update_shared(run, commit).await?;
+                return Ok(Destination::OwnBranch(commit.to_owned()));
+            }
             Err(refusal @ HostError::Rejected { .. }) => refusal,
             Err(error) => return Err(error),
         };
@@ -125,7 +145,7 @@ impl Remote {
     }
 
     async fn refs(&self, pattern: &str) -> Result<BTreeMap<String, String>> {
-        let list = self.store.git("ls-remote").args(["--", &self.address, pattern]);
+        let list = self.store.git("ls-remote").args(["--", source::NAME, pattern]);
         Ok(listed_refs(&self.run(list).await?))
     }
 
@@ -135,13 +155,14 @@ impl Remote {
         let (store, name) = (&self.store, format!("refs/heads/{branch}"));
         // A push may arrive although its answer does not.
         store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
-        let target = ["--", &self.address, &format!("{commit}:{name}")];
-        match self.run(store.git("push").args(target)).await {
+        self.upload_large_files(commit).await?;
+        let target = ["--", source::NAME, &format!("{commit}:{name}")];
+        match self.run(store.pushing().args(target)).await {
             Err(refusal @ HostError::Rejected { .. }) => {
                 let there = self.refs(&name).await?.remove(&name).unwrap_or_default();
                 store.commit(&format!("refs/sent/{branch}/{there}")).await.ok_or(refusal)?;
                 let lease = format!("--force-with-lease={name}:{there}");
-                self.run(store.git("push").arg(lease).args(target)).await?
+                self.run(store.pushing().arg(lease).args(target)).await?
             }
             outcome => outcome?,
         };

@@ -20,11 +20,12 @@ impl WorkTree {
         Ok(listed_refs(&lines))
     }
 
-    /// Copies commits to the store.
+    /// Copies commits to the store, and the large files that they may point at.
     pub(super) async fn copy_out(
         &self,
         commits: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<()> {
+        self.copy_out_large_files().await?;
         let fetch = self.with_upload_pack(self.store.fetching().arg("--no-tags")).await?;
         fetch.args(commits).run().await.map(drop)
     }

@@ -1,63 +1,79 @@
-//! Fetches from the project's repository, and runs every git command that needs its token.
+//! Fetches from the project's repository, and finds the login for every other one.
 
-use std::env;
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kedalio_api::ForgeAccess;
+use kedalio_api::{ForgeAccess, parse_web_url};
 use kedalio_core::RunId;
 
 use super::command::Git;
-use super::errors;
+use super::owner::OwnerSettings;
+use super::source::{self, Login, Source, first_that_works, without_login};
 use super::store::{GitStore, base_ref};
 use crate::error::{At, HostError, Result};
-use crate::fs_util::remove_folder;
+use crate::fs_util::{list_folder, remove_folder};
 
-/// Git has no timeout of its own. This one is for a forge that is very slow, or never responds.
-const TRANSFER_TIMEOUT: Duration = Duration::from_secs(60 * 60);
-const IDLE_SECONDS_MAX: &str = "60";
 /// How long a run that already has its start commit waits to fetch the base branch.
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// `printf` is built into the shell, so the token is no process's argument.
-const CREDENTIAL_HELPER: &str =
-    r#"!f() { printf 'username=%s\npassword=%s\n' "$FORGE_USER" "$FORGE_TOKEN"; }; f"#;
-
-/// The host's variables, each with the name under which git reads it. Later ones win.
-const CA_VARIABLES: [(&str, &str); 4] = [
-    ("SSL_CERT_FILE", "GIT_SSL_CAINFO"),
-    ("SSL_CERT_DIR", "GIT_SSL_CAPATH"),
-    ("GIT_SSL_CAINFO", "GIT_SSL_CAINFO"),
-    ("GIT_SSL_CAPATH", "GIT_SSL_CAPATH"),
-];
-const PROXIES: [&str; 6] =
-    ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY"];
-
-/// A store's repository, with the token as it is now. A local one needs none.
+/// A store's repository, with the token as it is now.
 #[derive(Debug)]
 pub(crate) struct Remote {
     pub(super) store: Arc<GitStore>,
-    access: Option<ForgeAccess>,
-    pub(super) address: String,
+    pub(super) source: Source,
+    /// The forge that holds it, or a local one's `origin`.
+    pub(super) access: Option<ForgeAccess>,
 }
 
 impl Remote {
     pub(crate) fn new(store: Arc<GitStore>, access: Option<ForgeAccess>) -> Result<Self> {
         let repository = store.repository();
-        if repository.starts_with('/') {
-            return Ok(Self { address: repository.to_owned(), access: None, store });
-        }
-        if !access.as_ref().is_some_and(|access| access.forge.owns(repository)) {
-            return Err(HostError::Run(format!(
-                "the project's forge does not hold {repository}. Give the project that repository \
-                 and its forge again"
-            )));
-        }
-        Ok(Self { address: format!("{repository}.git"), access, store })
+        let source = match (store.local_path(), &access) {
+            (Some(path), _) => Source::at_path(path),
+            (None, Some(access)) if access.forge.owns(repository) => {
+                Source::on_forge(access, repository)
+            }
+            (None, _) => {
+                return Err(HostError::Run(format!(
+                    "the project's forge does not hold {repository}. Give the project that \
+                     repository and its forge again"
+                )));
+            }
+        };
+        Ok(Self { store, source, access })
     }
 
     pub(super) fn is_local(&self) -> bool {
-        self.access.is_none()
+        self.store.local_path().is_some()
+    }
+
+    /// The `origin` of a local repository, if that is on a saved forge.
+    pub(crate) async fn origin_on_forge(&self) -> Option<Self> {
+        let (access, path) = self.access.as_ref().zip(self.store.local_path())?;
+        let written = Git::as_user(path, "config").arg("remote.origin.url").text();
+        let used = Git::as_user(path, "remote").args(["get-url", "origin"]).text();
+        let addresses = <[_; 2]>::from(tokio::join!(written, used));
+        let repository =
+            addresses.iter().flatten().find_map(|it| access.forge.repository_at(it))?;
+        let source = Source::on_forge(access, &repository);
+        Some(Self { store: self.store.clone(), source, access: self.access.clone() })
+    }
+
+    /// The ways to reach another repository, in the order to try them. The forge's token goes only
+    /// to that forge, and the owner's own logins serve only a checkout of theirs.
+    pub(super) fn sources(&self, address: &str, owner: &OwnerSettings) -> Vec<Source> {
+        let on_forge = self.access.as_ref().and_then(|access| {
+            Some(Source::on_forge(access, &access.forge.repository_at(address)?))
+        });
+        let is_https = parse_web_url(address).is_some_and(|url| url.scheme() == "https");
+        let login = match self.is_local() {
+            true => Some(Login::Owner(owner.login())),
+            false => (is_https && on_forge.is_none()).then_some(Login::None),
+        };
+        let other = login.map(|login| Source { address: address.to_owned(), login });
+        on_forge.into_iter().chain(other).collect()
     }
 
     /// Brings in what a new run starts from, and returns that commit: `start`, or else the tip of
@@ -97,7 +113,6 @@ impl Remote {
         Ok(commit)
     }
 
-    /// For a repository on the same file system, git links the objects instead of copying them.
     async fn clone_once(&self) -> Result<()> {
         let (store, path) = (&self.store, self.store.path());
         let _cloning = store.cloning.lock().await;
@@ -105,55 +120,80 @@ impl Remote {
         if path.exists() {
             return Ok(());
         }
-        let draft = path.with_extension("new");
-        remove_folder(&draft).await?;
-        let clone = Git::new("clone").env("GIT_CONFIG_GLOBAL", store.settings());
-        self.run(clone.args(["--bare", "--template=", "--", &self.address]).arg(&draft)).await?;
+        let (draft, owner) = (path.with_extension("new"), store.owner().await?);
+        let clone = async |options: &[&str]| {
+            remove_folder(&draft).await?;
+            let clone = Git::new("clone").env("GIT_CONFIG_GLOBAL", store.settings());
+            let clone = clone.args(["--bare", "--template="]).args(options);
+            self.run(clone.args(["--", &self.source.address]).arg(&draft)).await
+        };
+        let packs = || {
+            let folders = owner.local.iter().map(|(_, git_folder)| git_folder.join("objects/pack"));
+            BTreeSet::from_iter(folders.flat_map(list_folder).map(|entry| entry.file_name()))
+        };
+        if !owner.promisors().is_empty() {
+            // Its refs would say that the store has objects which are not there. The first fetch
+            // fills it.
+            remove_folder(&draft).await?;
+            let format = owner.get("extensions.objectformat").unwrap_or("sha1");
+            let init = Git::new("init").args(["--bare", "--template=", "--object-format", format]);
+            init.arg(&draft).run().await?;
+        } else if self.is_local() {
+            // Git links a local repository's files, and misses some if `git gc` moves them meanwhile.
+            let before = packs();
+            if clone(&[]).await.is_err() || packs() != before {
+                clone(&["--no-local"]).await?;
+            }
+        } else {
+            clone(&[]).await?;
+        }
         std::fs::rename(&draft, path).at(path)
     }
 
     pub(super) async fn fetch(&self, options: &[&str], refspec: &str) -> Result<()> {
         let _fetching = self.store.fetching.lock().await;
-        let fetch =
-            self.store.fetching().arg("--update-shallow").args(options).args(["--", &self.address]);
-        self.run(fetch.args(refspec.split(' '))).await.map(drop)
+        let refspecs: Vec<_> = refspec.split(' ').collect();
+        let fetch = || self.store.fetch_from(&self.source, options, &refspecs);
+        match fetch().await {
+            Err(_) if self.complete_partial_clone().await? => fetch().await,
+            outcome => outcome,
+        }
     }
 
-    /// Runs a git command that talks to the repository. Dropping the future ends it.
+    /// A partial clone cannot send what it lacks. So this fetches all that it was cloned from, after
+    /// which it need send only the owner's own commits. Says whether the repository is one.
+    async fn complete_partial_clone(&self) -> Result<bool> {
+        let Some(path) = self.store.local_path().map(Path::display) else { return Ok(false) };
+        let owner = self.store.owner().await?;
+        let everything = ["+refs/heads/*:refs/upstream/*", "+refs/tags/*:refs/tags/*"];
+        for address in owner.promisors() {
+            let fetch = |source| self.store.fetch_from(source, &[], &everything);
+            first_that_works(&self.sources(address, &owner), fetch).await.map_err(|error| {
+                HostError::Run(format!(
+                    "{path} is a partial clone, and what it lacks could not be fetched from {}: \
+                     {error}. Let git reach that without a prompt, or save its forge with \
+                     `kedalio forge add`",
+                    without_login(address)
+                ))
+            })?;
+        }
+        Ok(!owner.promisors().is_empty())
+    }
+
+    /// Runs a git command that talks to the repository as [`source::NAME`].
     pub(super) async fn run(&self, git: Git) -> Result<String> {
-        let git = match &self.access {
-            Some(access) => self.authorized(git, access)?,
-            None => git,
-        };
-        let outcome = tokio::time::timeout(TRANSFER_TIMEOUT, git.terminate_on_drop().text()).await;
-        let too_slow = format!("{} did not answer in time", self.store.repository());
-        let outcome = outcome.map_err(|_| HostError::Run(too_slow))?;
-        outcome.map_err(|error| errors::explain(error, self.access.as_ref(), &self.address))
+        self.source.run(&self.store, git).await
     }
+}
 
-    fn authorized(&self, mut git: Git, access: &ForgeAccess) -> Result<Git> {
-        let ForgeAccess { forge, token } = access;
-        let settings = [
-            // Tied to the forge, so that a proxy that asks for a password gets none.
-            (format!("credential.{}.helper", forge.url), CREDENTIAL_HELPER),
-            ("http.followRedirects".to_owned(), "false"),
-            ("http.lowSpeedLimit".to_owned(), "1"),
-            ("http.lowSpeedTime".to_owned(), IDLE_SECONDS_MAX),
-        ];
-        git = git.env("GIT_CONFIG_COUNT", settings.len().to_string());
-        for (number, (key, value)) in settings.iter().enumerate() {
-            git = git.env(&format!("GIT_CONFIG_KEY_{number}"), key);
-            git = git.env(&format!("GIT_CONFIG_VALUE_{number}"), value);
-        }
-        let proxies = PROXIES.into_iter().filter(|_| !forge.is_loopback()).map(|name| (name, name));
-        for (host_name, git_name) in CA_VARIABLES.into_iter().chain(proxies) {
-            if let Some(value) = env::var_os(host_name) {
-                git = git.env(git_name, value);
-            }
-        }
-        if let Some(certificates) = &forge.ca {
-            git = git.env("GIT_SSL_CAINFO", self.store.ca_file(certificates)?);
-        }
-        Ok(git.env("FORGE_USER", forge.git_user()).env("FORGE_TOKEN", token.expose()))
+impl GitStore {
+    pub(super) async fn fetch_from(
+        &self,
+        source: &Source,
+        options: &[&str],
+        refspecs: &[&str],
+    ) -> Result<()> {
+        let fetch = self.fetching().arg("--update-shallow").args(options);
+        source.run(self, fetch.args(["--", source::NAME]).args(refspecs)).await.map(drop)
     }
 }

@@ -1,9 +1,9 @@
 //! Saves all of a run's work to the store, uncommitted files included, without changing its tree.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use super::files::CommitFilter;
+use super::omissions::LeftOut;
 use super::work_tree::WorkTree;
 use crate::error::{HostError, Result};
 
@@ -24,7 +24,7 @@ impl WorkTree {
     ///
     /// Returns what only the tree still holds. If the files cannot be committed, the commits are
     /// saved all the same, and it fails.
-    pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<Vec<PathBuf>> {
+    pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<LeftOut> {
         let (store, run, branch) = (&self.store, &self.run, self.run.branch());
         let mut refs = self.refs().await?;
         let head = refs.remove("HEAD");
@@ -39,8 +39,13 @@ impl WorkTree {
 
         let parents: Vec<String> = head.iter().cloned().chain(merging).collect();
         let committed = async {
+            let owner = store.owner().await?;
+            store.adopt(&owner)?;
             let (files, left_out) = self.write_files(head.as_deref(), filter).await?;
-            Ok::<_, HostError>((self.commit_files(&files, &parents).await?, left_out))
+            Ok::<_, HostError>((
+                self.commit_files(&files, &parents, owner.author()).await?,
+                left_out,
+            ))
         };
         let committed = committed.await;
         let is_on_its_branch = own.is_some() && self.branch() == Some(branch);
@@ -116,7 +121,12 @@ impl WorkTree {
 
     /// A commit with these files on top of `parents`: the only parent itself if nothing changed, or
     /// the one that an earlier save made.
-    async fn commit_files(&self, files: &str, parents: &[String]) -> Result<String> {
+    async fn commit_files(
+        &self,
+        files: &str,
+        parents: &[String],
+        author: Option<[&str; 2]>,
+    ) -> Result<String> {
         let describe = |commit: &str| {
             let log = self.store.git("rev-list").args(["-1", "--no-commit-header"]);
             log.args(["--format=%T %P", commit]).text()
@@ -133,7 +143,10 @@ impl WorkTree {
                 return Ok(earlier);
             }
         }
-        let commit = self.store.git("commit-tree").args([files, "-m", &self.save_message()]);
+        let mut commit = self.store.git("commit-tree").args([files, "-m", &self.save_message()]);
+        if let Some([name, email]) = author {
+            commit = commit.env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", email);
+        }
         commit.args(parents.iter().flat_map(|parent| ["-p", parent])).text().await
     }
 }

@@ -1,27 +1,50 @@
-//! Searches git objects for the values of a project's secrets, without holding any in memory.
+//! Searches git objects for the values of a project's secrets, and for what looks like any secret.
 
-use std::collections::BTreeSet;
-use std::io;
+use std::fs::File;
+use std::io::Read;
 
 use kedalio_core::{PushObstacle, pushed_path};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 
-use super::command::listed_refs;
-use super::edits::Change;
-use super::remote::Remote;
+use super::large_files;
+use super::objects::{CHUNK_BYTES, ObjectReader};
 use super::store::GitStore;
 use crate::error::{At, Result};
-use crate::redactor::Redactor;
+use crate::redactor::{Redactor, Scanner};
+use crate::secret_rules;
 
-const CHUNK_BYTES: usize = 256 * 1024;
-/// The modes of an entry that is gone, and of a submodule. The store has no object for either.
-const WITHOUT_CONTENT: [&str; 2] = ["000000", "160000"];
+/// A key that lies across two chunks is found if it is no longer than this.
+const OVERLAP_BYTES: usize = 16 * 1024;
+/// Like git, this takes a file for binary if it has a NUL this early.
+const TEXT_PROBE_BYTES: usize = 8_000;
 
-/// An object that holds a secret.
-struct Hit<'a> {
-    index: usize,
-    kind: String,
-    secret: &'a str,
+/// What was found in one object.
+#[derive(Default)]
+pub(super) struct Screened<'a> {
+    /// Its type, such as `blob`.
+    pub(super) kind: String,
+    /// The name of one of the project's secrets whose value is in it.
+    pub(super) value_of: Option<&'a str>,
+    pub(super) likely: Vec<LikelySecret>,
+    /// Whether it is empty, or stands for a large file that the store has.
+    pub(super) is_pointer: bool,
+}
+
+pub(super) struct LikelySecret {
+    pub(super) rule: &'static str,
+    pub(super) line: u32,
+    pub(super) value: Vec<u8>,
+}
+
+/// Screens one object's content, which comes in chunks.
+struct Screen<'a, 'b> {
+    path: &'b str,
+    values: Scanner<'a>,
+    found: Screened<'a>,
+    /// Known from the first chunk. A binary file has none.
+    encoding: Option<Option<&'static encoding_rs::Encoding>>,
+    /// The text that is not done with, and how many lines came before it.
+    text: Vec<u8>,
+    lines_before: usize,
 }
 
 /// The secret in a name, such as a ref's, if it has one.
@@ -30,127 +53,107 @@ pub(crate) fn secret_in_name(name: &str, secrets: &Redactor) -> Option<PushObsta
     Some(PushObstacle::SecretInName { secret, name: pushed_path(&secrets.redact(name)) })
 }
 
-impl Remote {
-    /// For each of `objects`, the first secret among all that pushing it would newly send.
-    pub(crate) async fn find_leaks(
+impl GitStore {
+    /// Screens the reader's next object, and the large file that it may stand for.
+    pub(super) async fn screen_next<'a>(
         &self,
-        objects: &[&str],
-        secrets: &Redactor,
-    ) -> Result<Vec<Option<PushObstacle>>> {
-        if secrets.is_empty() || objects.is_empty() {
-            return Ok(vec![None; objects.len()]);
+        reader: &mut ObjectReader<'_>,
+        path: &str,
+        secrets: &'a Redactor,
+    ) -> Result<Screened<'a>> {
+        let (kind, mut chunk) = (reader.next().await?, Vec::new());
+        let mut screen = Screen::new(path, secrets);
+        reader.read_chunk(&mut chunk).await?;
+        let large = large_files::pointed_at(&chunk).map(|id| self.large_file(&id));
+        let large = large.and_then(|path| Some((File::open(&path).ok()?, path)));
+        let is_pointer = chunk.is_empty() || large.is_some();
+        if let Some((file, path)) = large {
+            screen.found.value_of = secrets.find(&chunk);
+            chunk.clear();
+            while (&file).take(CHUNK_BYTES as u64).read_to_end(&mut chunk).at(&path)? > 0 {
+                screen.add(&std::mem::take(&mut chunk));
+                tokio::task::yield_now().await;
+            }
         }
-        // The repository is asked, since a branch that the host once pushed may have been deleted.
-        let store = &self.store;
-        let list = store.git("ls-remote").args(["--heads", "--tags", "--", &self.address]);
-        let mut there: Vec<_> = listed_refs(&self.run(list).await?).into_values().collect();
-        // These stand in for a base that has moved on to commits which the store lacks. A team's
-        // start was seen to be in a local repository, but for a forge it may be held-back work.
-        let starts = self.is_local().then_some("refs/teams");
-        let fetched = store.git("for-each-ref").arg("--format=%(objectname)");
-        let fetched = fetched.arg("refs/bases").args(starts).text().await?;
-        there.extend(fetched.lines().map(str::to_owned));
-        let there: BTreeSet<_> = store.commits_among(&there).await?.into_iter().collect();
-        let excluded: String = there.iter().map(|commit| format!("^{commit}\n")).collect();
+        while !chunk.is_empty() {
+            screen.add(&chunk);
+            chunk.clear();
+            reader.read_chunk(&mut chunk).await?;
+        }
+        Ok(Screened { kind, is_pointer, ..screen.finish() })
+    }
 
-        let mut leaks = Vec::new();
-        for object in objects {
-            leaks.push(store.find_leak(format!("{object}\n{excluded}"), secrets).await?);
+    /// Drops the likely secrets that a file of one of these commits has already, since a push does
+    /// not add those.
+    pub(super) async fn keep_added<T>(
+        &self,
+        found: &mut Vec<(T, LikelySecret)>,
+        commits: &[String],
+    ) {
+        if found.is_empty() || commits.is_empty() {
+            return;
         }
-        Ok(leaks)
+        // Git searches by lines. The first of a private key says nothing of which key it is.
+        let telling = |secret: &LikelySecret| {
+            let lines = secret.value.split(|byte| b"\r\n".contains(byte)).rev();
+            lines.filter(|line| !line.is_empty()).max_by_key(|line| line.len()).map(<[u8]>::to_vec)
+        };
+        let patterns: Vec<_> = found.iter().filter_map(|(_, secret)| telling(secret)).collect();
+        let grep = self.git("grep").args(["-a", "-o", "-h", "-F", "-f", "-"]).args(commits);
+        // It fails if it finds none.
+        let there = grep.input(patterns.join(&b'\n')).terminate_on_drop().run().await;
+        let there = there.unwrap_or_default();
+        let there: std::collections::BTreeSet<_> = there.split(|byte| *byte == b'\n').collect();
+        found.retain(|(_, secret)| !telling(secret).is_some_and(|it| there.contains(&it[..])));
     }
 }
 
-impl GitStore {
-    /// Those of `changes` whose new name or content has a secret in it.
-    pub(super) async fn with_secrets(
-        &self,
-        mut changes: Vec<Change>,
-        secrets: &Redactor,
-    ) -> Result<Vec<Change>> {
-        changes.retain(|change| !WITHOUT_CONTENT.contains(&change.after.mode.as_str()));
-        let objects: Vec<_> = changes.iter().map(|change| change.after.object.as_str()).collect();
-        let hits = self.search(&objects, secrets, usize::MAX).await?;
-        let hits: BTreeSet<_> = hits.iter().map(|hit| hit.index).collect();
-        let has_secret = |(index, change): &(usize, Change)| {
-            hits.contains(index) || secrets.find(&change.name).is_some()
-        };
-        Ok(changes.into_iter().enumerate().filter(has_secret).map(|(_, change)| change).collect())
+impl<'a, 'b> Screen<'a, 'b> {
+    fn new(path: &'b str, secrets: &'a Redactor) -> Self {
+        let (found, values) = (Screened::default(), secrets.scanner());
+        Self { path, values, found, encoding: None, text: Vec::new(), lines_before: 0 }
     }
 
-    async fn find_leak(
-        &self,
-        revisions: String,
-        secrets: &Redactor,
-    ) -> Result<Option<PushObstacle>> {
-        let list = self.git("rev-list").args(["--objects", "--stdin"]).terminate_on_drop();
-        let listed = list.input(revisions.into()).text().await?;
-        let lines = listed.split_terminator('\n');
-        let (objects, names): (Vec<_>, Vec<_>) =
-            lines.map(|line| line.split_once(' ').unwrap_or((line, ""))).unzip();
-        if let Some(leak) = names.iter().find_map(|name| secret_in_name(name, secrets)) {
-            return Ok(Some(leak));
+    fn add(&mut self, chunk: &[u8]) {
+        self.found.value_of = self.found.value_of.or_else(|| self.values.find(chunk));
+        let encoding = *self.encoding.get_or_insert_with(|| {
+            let is_text = !chunk[..chunk.len().min(TEXT_PROBE_BYTES)].contains(&0);
+            let marked = encoding_rs::Encoding::for_bom(chunk).map(|(encoding, _)| encoding);
+            marked.or(is_text.then_some(encoding_rs::UTF_8))
+        });
+        let Some(encoding) = encoding else { return };
+        if !self.text.is_empty() {
+            self.search(self.text.len().saturating_sub(OVERLAP_BYTES));
         }
-        let leak = |Hit { index, kind, secret }| {
-            let (secret, path) = (secret.to_owned(), pushed_path(names[index]));
-            match kind.as_str() {
-                "blob" => PushObstacle::SecretInFile { secret, path },
-                "tree" => PushObstacle::SecretInName { secret, name: format!("{path}/…") },
-                _ => PushObstacle::SecretInMessage {
-                    secret,
-                    object: format!("{:.12}", objects[index]),
-                },
-            }
-        };
-        Ok(self.search(&objects, secrets, 1).await?.pop().map(leak))
+        self.text.extend(encoding.decode_without_bom_handling(chunk).0.as_bytes());
     }
 
-    /// Reads the objects in turn, until `hits_max` of them have had a secret. It fails unless each
-    /// is read whole.
-    async fn search<'a>(
-        &self,
-        objects: &[&str],
-        secrets: &'a Redactor,
-        hits_max: usize,
-    ) -> Result<Vec<Hit<'a>>> {
-        let names: String = objects.iter().flat_map(|object| [object, "\n"]).collect();
-        let read = self.git("cat-file").args(["--batch", "--buffer"]).input(names.into());
-        let mut output = BufReader::with_capacity(CHUNK_BYTES, read.stream()?);
-        let mut hits = Vec::new();
-        for index in 0..objects.len() {
-            let (kind, secret) = search_next(&mut output, secrets).await.at(self.path())?;
-            hits.extend(secret.map(|secret| Hit { index, kind, secret }));
-            if hits.len() == hits_max {
+    /// Notes the secrets that start before `end`, and is done with the text up to there.
+    fn search(&mut self, end: usize) {
+        let lines_in = |text: &[u8]| text.iter().filter(|byte| **byte == b'\n').count();
+        let mut counted = 0;
+        for found in secret_rules::find(self.path, &self.text) {
+            if found.range.start >= end {
                 break;
             }
+            self.lines_before += lines_in(&self.text[counted..found.range.start]);
+            counted = found.range.start;
+            let line = u32::try_from(self.lines_before + 1).unwrap_or(u32::MAX);
+            let value = self.text[found.range].to_vec();
+            self.found.likely.push(LikelySecret { rule: found.rule, line, value });
         }
-        Ok(hits)
+        if end < self.text.len() {
+            // Back to a line's start if one is near, so that a value keeps the name before it.
+            let near = end.saturating_sub(OVERLAP_BYTES).max(counted);
+            let start = self.text[near..end].iter().rposition(|byte| *byte == b'\n');
+            let done = start.map_or(near, |at| near + at + 1);
+            self.lines_before += lines_in(&self.text[counted..done]);
+            self.text.drain(..done);
+        }
     }
-}
 
-/// Reads one object of `git cat-file --batch`, and returns its type and a secret that is in it.
-async fn search_next<'a>(
-    output: &mut (impl AsyncBufRead + Unpin),
-    secrets: &'a Redactor,
-) -> io::Result<(String, Option<&'a str>)> {
-    let unreadable = || io::Error::other("git cannot read one of its objects");
-    let mut head = String::new();
-    output.read_line(&mut head).await?;
-    let [_, kind, size] = head.split_whitespace().collect::<Vec<_>>()[..] else {
-        return Err(unreadable());
-    };
-    let mut left: usize = size.parse().map_err(|_| unreadable())?;
-    let (mut scanner, mut found) = (secrets.scanner(), None);
-    while left > 0 {
-        let buffered = output.fill_buf().await?;
-        let length = buffered.len().min(left);
-        if length == 0 {
-            return Err(unreadable());
-        }
-        found = found.or_else(|| scanner.find(&buffered[..length]));
-        output.consume(length);
-        left -= length;
+    fn finish(mut self) -> Screened<'a> {
+        self.search(self.text.len());
+        self.found
     }
-    output.read_u8().await?;
-    Ok((kind.to_owned(), found))
 }

@@ -9,19 +9,24 @@
 //! - `refs/runs/<id>/received/<other>`: the work of a run that has reported to this one;
 //! - `refs/sent/<branch>/<commit>` and `refs/published/<branch>`: what the host has tried to put in
 //!   the project's repository, and the last that arrived;
-//! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there.
+//! - `refs/shared/<branch>`: a local repository's branch that goes to its `origin` too;
+//! - `refs/bases/` and `refs/namespaces/`: what it last fetched from there;
+//! - `refs/upstream/`: what a partial clone was cloned from;
+//! - `refs/modules/<address's digest>/`: a submodule's repository.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use kedalio_api::git::Config;
 use kedalio_core::{Digest, RunId};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::command::{Git, quoted};
+use super::large_files;
+use super::owner::OwnerSettings;
 use super::reader::shell_quoted;
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::fs_util::write_atomically;
 use crate::sandbox::SandboxFactory;
 
@@ -33,6 +38,9 @@ pub(super) const NAMESPACE: &str = "origin";
 const SETTINGS: &str = "[core]\nfsync = objects,reference\nfsyncMethod = batch\n\
                         [gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
+/// The first git that knows those settings.
+const SYNCING_GIT: [u32; 2] = [2, 36];
+
 #[derive(Debug)]
 pub(crate) struct GitStore {
     path: PathBuf,
@@ -42,7 +50,8 @@ pub(crate) struct GitStore {
     pub(super) cloning: Mutex<()>,
     /// Fetching from the repository writes refs that all runs share.
     pub(super) fetching: Mutex<()>,
-    writing_ca_file: parking_lot::Mutex<()>,
+    writing_files: parking_lot::Mutex<()>,
+    does_git_sync: OnceCell<bool>,
 }
 
 impl GitStore {
@@ -51,11 +60,12 @@ impl GitStore {
         repository: String,
         sandboxes: Option<SandboxFactory>,
     ) -> Self {
-        let (cloning, fetching, writing_ca_file) = Default::default();
-        Self { path, repository, sandboxes, cloning, fetching, writing_ca_file }
+        let (cloning, fetching, writing_files, does_git_sync) = Default::default();
+        Self { path, repository, sandboxes, cloning, fetching, writing_files, does_git_sync }
     }
 
-    /// The folders of its objects: its own, and those that a local repository itself borrows.
+    /// The folders of its objects: its own, those that a local repository itself borrows, and its
+    /// large files.
     pub(crate) fn object_folders(&self) -> Vec<PathBuf> {
         let (mut folders, mut pending) = (Vec::new(), vec![self.path.join("objects")]);
         while let Some(folder) = pending.pop() {
@@ -66,11 +76,17 @@ impl GitStore {
                 folders.push(real);
             }
         }
+        folders.extend(self.large_files().canonicalize());
         folders
     }
 
     pub(super) fn repository(&self) -> &str {
         &self.repository
+    }
+
+    /// The repository's folder, unless it is on a forge.
+    pub(super) fn local_path(&self) -> Option<&Path> {
+        Some(Path::new(&self.repository)).filter(|path| path.is_absolute())
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -87,20 +103,70 @@ impl GitStore {
 
     /// Git takes a private authority's certificates only as a file.
     pub(super) fn ca_file(&self, certificates: &str) -> Result<PathBuf> {
-        let (_writing, file) = (self.writing_ca_file.lock(), self.path.with_extension("pem"));
+        let (_writing, file) = (self.writing_files.lock(), self.path.with_extension("pem"));
         write_atomically(&file, certificates.as_bytes()).map(|()| file)
     }
 
     /// Of the user's git configuration only `safe.directory` carries over. It runs nothing, and is
     /// how they say that a repository of another owner can be trusted.
     pub(super) async fn write_settings(&self) -> Result<()> {
-        let read = Git::with_config(Config::User, "config").args(["--get-all", "safe.directory"]);
+        let read = Git::as_user(Path::new("/"), "config").args(["--get-all", "safe.directory"]);
         let trusted = read.text().await.unwrap_or_default();
         let mut settings = format!("{SETTINGS}[safe]\n");
         for folder in trusted.lines() {
             settings += &format!("directory = {}\n", quoted(folder));
         }
         write_atomically(&self.settings(), settings.as_bytes())
+    }
+
+    /// Takes the owner's ignore files, attributes and line endings, for the host's git on a tree's
+    /// files. A local repository's hooks see the other settings, so these have a file of their own.
+    pub(super) fn adopt(&self, owner: &OwnerSettings) -> Result<()> {
+        let _writing = self.writing_files.lock();
+        let mut settings = owner.copy_into(&self.path, &self.path)?;
+        if large_files::is_installed() {
+            let storage = quoted(&self.path.join("lfs").to_string_lossy());
+            settings += &format!("{}[lfs]\nstorage = {storage}\n", large_files::SETTINGS);
+        }
+        // Git LFS would install its hooks.
+        settings += "[core]\nhooksPath = /dev/null\n";
+        write_atomically(&self.file_settings(), settings.as_bytes())
+    }
+
+    pub(super) fn file_settings(&self) -> PathBuf {
+        self.path.join("info/file-settings")
+    }
+
+    /// Random bytes that stay the same, and never leave the host.
+    pub(super) fn salt(&self) -> Result<Vec<u8>> {
+        let (_writing, file) = (self.writing_files.lock(), self.path.join("info/salt"));
+        if !file.exists() {
+            write_atomically(&file, uuid::Uuid::new_v4().as_bytes())?;
+        }
+        fs::read(&file).at(&file)
+    }
+
+    /// Puts all saved work on disk, here and in a local repository, where git is too old to do so.
+    pub(crate) async fn sync(&self) -> Result<()> {
+        let does_git_sync = self.does_git_sync.get_or_init(async || {
+            let version = Git::new("version").text().await.unwrap_or_default();
+            let numbers = version.split([' ', '.']).filter_map(|part| part.parse::<u32>().ok());
+            numbers.ge(SYNCING_GIT)
+        });
+        if *does_git_sync.await {
+            return Ok(());
+        }
+        for folder in [self.path()].into_iter().chain(self.local_path()) {
+            let opened = File::open(folder).at(folder)?;
+            let synced = tokio::task::spawn_blocking(move || Ok(rustix::fs::syncfs(opened)?)).await;
+            synced.map_err(io::Error::other).flatten().at(folder)?;
+        }
+        Ok(())
+    }
+
+    /// Git LFS leaves a hook in the store, and the host uploads large files itself.
+    pub(super) fn pushing(&self) -> Git {
+        self.git("push").arg("--no-verify")
     }
 
     pub(super) fn fetching(&self) -> Git {
@@ -118,8 +184,14 @@ impl GitStore {
         Ok(unseen.args(tips).run().await?.is_empty())
     }
 
+    /// Whether `commit` is here, and in the history of a ref below `prefix`.
+    pub(super) async fn has_below(&self, prefix: &str, commit: &str) -> Result<bool> {
+        Ok(self.commit(commit).await.is_some()
+            && self.reaches(&[&format!("--glob={prefix}")], commit).await?)
+    }
+
     /// Whether a run started with `commit`, or has it on one of its own published branches.
-    pub(super) async fn is_known(&self, run: &RunId, commit: &str) -> Result<bool> {
+    pub(crate) async fn is_known(&self, run: &RunId, commit: &str) -> Result<bool> {
         let known = [
             &format!("refs/runs/{run}/start")[..],
             &format!("refs/published/{}", run.branch()),
@@ -181,6 +253,10 @@ impl GitStore {
         let lines = list.arg(format!("refs/published/{prefix}*")).text().await?;
         let pairs = lines.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs.map(|(branch, commit)| (branch.to_owned(), commit.to_owned())).collect())
+    }
+
+    pub(crate) async fn has_published(&self, run: &RunId) -> bool {
+        self.commit(&format!("refs/published/{}", run.branch())).await.is_some()
     }
 
     pub(crate) async fn note_published(&self, branch: &str, commit: &str) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Reads files as they were at the commit that a team started from, which no agent of it wrote.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use kedalio_core::RunId;
@@ -18,25 +20,14 @@ impl GitStore {
         is_wanted: fn(&Path) -> bool,
     ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         let start = format!("refs/teams/{}/start", run.team());
-        let listing = self.git("ls-tree").args(["-r", "-z", &start]).text().await?;
-        let entries = listing.split('\0').filter_map(|entry| entry.split_once('\t'));
-        let mut files: Vec<_> = entries
-            .filter(|(details, path)| details.starts_with("100") && is_wanted(Path::new(path)))
-            .filter_map(|(details, path)| Some((Path::new(path), details.rsplit(' ').next()?)))
+        let entries = self.list_tree(&start).await?.into_iter();
+        let mut files: Vec<_> = (entries.filter(|entry| entry.mode.starts_with("100")))
+            .map(|entry| (PathBuf::from(OsStr::from_bytes(&entry.name)), entry.object))
+            .filter(|(path, _)| is_wanted(path))
             .collect();
         files.sort_by_key(|(path, _)| path.iter().count());
         files.truncate(FILES_MAX);
-
-        let objects: String = files.iter().map(|(_, object)| format!("{object}\n")).collect();
-        let read = self.git("cat-file").arg("--batch=%(objectsize)").input(objects.into());
-        let output = read.run().await?;
-        let mut rest = &output[..];
-        let contents = files.into_iter().map_while(|(path, _)| {
-            let (size, after) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
-            let size: usize = str::from_utf8(size).ok()?.trim_end().parse().ok()?;
-            rest = after.get(size + 1..)?;
-            Some((path.to_owned(), after[..size].to_vec()))
-        });
-        Ok(contents.collect())
+        let (paths, objects): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        Ok(paths.into_iter().zip(self.contents(&objects).await?).collect())
     }
 }

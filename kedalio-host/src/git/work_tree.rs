@@ -1,21 +1,20 @@
-//! A run's working tree: creating it, reading its branch and commits, and removing it.
+//! A run's working tree: reading its branch and commits, and removing it.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kedalio_core::limits::PUSHED_REFS_MAX;
 use kedalio_core::{RefUpdate, Refspec, RunId};
 
-use super::command::{Git, quoted};
+use super::command::quoted;
 use super::store::GitStore;
 use crate::error::{At, HostError, Result};
-use crate::fs_util::{remove_folder, write_atomically};
+use crate::fs_util::remove_folder;
 use crate::untrusted::UntrustedFolder;
 
 /// The settings that lead to the push gate, in the git folder. They change with its port.
-const ORIGIN_FILE: &str = "origin";
+pub(super) const ORIGIN_FILE: &str = "origin";
 
 #[derive(Clone, Debug)]
 pub(crate) struct WorkTree {
@@ -35,6 +34,11 @@ impl WorkTree {
         Self { needs_sandbox, ..self }
     }
 
+    /// The tree of one of its submodules.
+    pub(super) fn inner(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -45,46 +49,6 @@ impl WorkTree {
 
     pub(super) fn files(&self) -> UntrustedFolder<'_> {
         UntrustedFolder::new(&self.path)
-    }
-
-    /// Checks out `commit` on the run's branch. That has no upstream, so a plain `git push` goes
-    /// to the branch of the same name.
-    pub(crate) async fn create(&self, base_branch: &str, commit: &str) -> Result<()> {
-        let draft = self.path.with_extension("new");
-        remove_folder(&draft).await?;
-        let format = self.store.git("rev-parse").arg("--show-object-format").text().await?;
-        let init = Git::new("init").env("GIT_DEFAULT_REF_FORMAT", "files");
-        init.args(["--template=", "--object-format", &format]).arg(&draft).run().await?;
-
-        let git_folder = draft.join(".git");
-        let objects = self.store.path().join("objects");
-        write_atomically(
-            &git_folder.join("objects/info/alternates"),
-            objects.as_os_str().as_bytes(),
-        )?;
-        if let Ok(shallow) = fs::read(self.store.path().join("shallow")) {
-            write_atomically(&git_folder.join("shallow"), &shallow)?;
-        }
-        let tags = self.store.git("for-each-ref").args(["--format=%(objectname) %(refname)"]);
-        write_atomically(&git_folder.join("packed-refs"), &tags.arg("refs/tags").run().await?)?;
-
-        let (file, run) = (git_folder.join("config"), &self.run);
-        let mut settings = fs::read_to_string(&file).at(&file)?;
-        // Nobody is there to unlock a signing key.
-        settings += &format!(
-            "[user]\nname = Kedalio {run}\nemail = {run}@kedalio.invalid\n\
-             [commit]\ngpgSign = false\n[push]\ndefault = current\n[include]\npath = {ORIGIN_FILE}\n"
-        );
-        write_atomically(&file, settings.as_bytes())?;
-
-        // No agent has seen the draft, so git may still run inside it.
-        let git = |name| Git::new(name).env("GIT_DIR", &git_folder).env("GIT_WORK_TREE", &draft);
-        if let Some(base) = self.store.commit(&format!("refs/runs/{}/base", self.run)).await {
-            let name = format!("refs/remotes/origin/{base_branch}");
-            git("update-ref").args([name, base]).run().await?;
-        }
-        git("checkout").args(["--no-track", "-b", &self.run.branch(), commit]).run().await?;
-        fs::rename(&draft, &self.path).at(&self.path)
     }
 
     /// Makes `gate` the tree's `origin`, and redirects to it any push to the repository's own

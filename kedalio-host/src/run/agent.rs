@@ -103,7 +103,7 @@ impl CommitFilter for Agent {
         &self.redactor
     }
 
-    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
+    async fn may_read(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         let read =
             |file: &PathBuf| Call::new("Read", json!({ "file_path": file.to_string_lossy() }));
         let mut answers = Vec::new();

@@ -10,7 +10,7 @@ use super::agent::Agent;
 use crate::context::HostContext;
 use crate::error::{HostError, Result};
 use crate::fs_util::remove_folder;
-use crate::git::WorkTree;
+use crate::git::{Checkout, WorkTree};
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -19,9 +19,9 @@ const PARENT_PAUSE: Duration = Duration::from_millis(100);
 /// The commits of a new tree that no agent has used yet.
 pub(super) struct NewTree {
     /// What is checked out. With a set-up command, that is the commit that the team started from.
-    current: String,
+    current: Checkout,
     /// Where the run starts, or where it ended if it is resumed.
-    own: String,
+    own: Checkout,
 }
 
 /// Creates the run's tree, marked as unready.
@@ -50,14 +50,22 @@ pub(super) async fn check_out(
         let named = run.start.as_deref().filter(|_| run.parent.is_none());
         // Recorded even with no set-up command, since the project may get one later.
         let team_start = remote.team_start(&run.id, named).await;
-        let current = if claimed.setup.is_some() { team_start? } else { own.clone() };
+        let own = remote.complete(&own, team_start.as_deref().ok()).await?;
+        let current = match team_start {
+            _ if claimed.setup.is_none() => own.clone(),
+            Ok(first) if first == own.commit => own.clone(),
+            first => {
+                let first = first?;
+                remote.complete(&first, Some(&first)).await?
+            }
+        };
         Ok::<_, HostError>(NewTree { current, own })
     });
     let new_tree = commits.await.ok_or(HostError::Run("it ended before it began".into()))??;
     // An earlier home folder holds what the agent wrote there.
     remove_folder(&host.folder.sandbox(&run.id)).await?;
     agent.tree().mark_unready()?;
-    agent.tree().create(base_branch, &new_tree.current).await?;
+    agent.tree().create(base_branch, &new_tree.current, &new_tree.own).await?;
     Ok(new_tree)
 }
 

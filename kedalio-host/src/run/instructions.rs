@@ -5,6 +5,7 @@ use kedalio_core::{Isolation, RunView};
 pub(super) fn for_run(
     run: &RunView,
     base_branch: &str,
+    folder: Option<&str>,
     isolation: Isolation,
     engine_note: &str,
 ) -> String {
@@ -23,6 +24,9 @@ pub(super) fn for_run(
         (Isolation::Closed, false) => format!("{CLOSED_SANDBOX}\n\n"),
         _ => String::new(),
     };
+    let folder = folder.map_or(String::new(), |folder| {
+        format!(" The owner started the team in the folder {folder}, so begin there.")
+    });
     format!(
         "# Kedalio
 
@@ -31,7 +35,7 @@ question: decide, and say what you decided. Your last message is your summary fo
 
 You have a working tree of your own, on the branch {branch}. The project's base branch is there as \
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
-pushes your branch while you work, and when you end it commits and pushes what is left.
+pushes your branch while you work, and when you end it commits and pushes what is left.{folder}
 
 {sandbox}Every tool call is checked against your rules. {engine_note} Do not work around a denial; \
 go on without the call, and mention it in your summary.

@@ -6,6 +6,7 @@ mod handle;
 mod inbox;
 mod instructions;
 mod obstacles;
+mod owner_notes;
 mod packages;
 mod pending_push;
 mod release;
@@ -112,6 +113,9 @@ async fn run_engine(
     }
     let variables = ProjectVariables { plain: &claimed.sandbox.variables, secrets };
     variables.add_to(&mut additions, &host.folder.run(&run.id))?;
+    let mcp_servers = variables.pass_to(&claimed.sandbox.mcp_servers, &mut additions);
+    // The host uploads large files itself, whichever way a push takes.
+    additions.variables.push(("GIT_LFS_SKIP_PUSH".to_owned(), Some("1".into())));
     let spec = SandboxSpec {
         is_enabled: claimed.is_sandboxed,
         folder: host.folder.sandbox(&run.id),
@@ -141,6 +145,9 @@ async fn run_engine(
         ledger: agent.ledger.clone(),
         redactor: agent.redactor.clone(),
         worktree: agent.tree().path().to_owned(),
+        folder: claimed.folder.as_ref().map(Into::into).unwrap_or_default(),
+        owner_notes: owner_notes::read(&**agent).await?,
+        mcp_servers,
         state: host.folder.engine_state(&run.id),
         account: run.account.clone(),
         key,
@@ -148,6 +155,7 @@ async fn run_engine(
         instructions: instructions::for_run(
             run,
             &claimed.base_branch,
+            claimed.folder.as_deref(),
             if claimed.is_sandboxed { claimed.sandbox.isolation() } else { Isolation::None },
             driver.instructions(),
         ) + &variables.instructions(),

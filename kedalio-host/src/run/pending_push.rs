@@ -18,6 +18,8 @@ use crate::publisher::{BranchPublisher, SavedWork};
 use crate::redactor::Redactor;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
+/// With pauses that double, this many refusals take about an hour.
+const REFUSALS_MAX: u32 = 12;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct PendingPush {
@@ -40,12 +42,18 @@ impl PendingPush {
         fs::read(&file).and_then(|json| Ok(serde_json::from_slice(&json)?)).at(&file)
     }
 
-    /// Ends the pending push, unless another attempt could have another outcome.
-    async fn settle(&self, host: &HostContext, tree: &WorkTree, outcome: &SavedWork) -> Result<()> {
+    /// Ends the pending push if it `is_over`, with no further attempt to come.
+    async fn settle(
+        &self,
+        host: &HostContext,
+        tree: &WorkTree,
+        outcome: &SavedWork,
+        is_over: bool,
+    ) -> Result<()> {
         match outcome {
             SavedWork::Pushed => self.clean_up(host, tree).await,
             // The tree stays, for the owner to take the work from.
-            _ if outcome.is_final() => Self::remove(host, &tree.run),
+            _ if is_over => Self::remove(host, &tree.run),
             _ => Ok(()),
         }
     }
@@ -60,6 +68,7 @@ impl PendingPush {
     pub(super) async fn clean_up(&self, host: &HostContext, tree: &WorkTree) -> Result<()> {
         if tree.path().exists() && !self.keeps_tree {
             let removed = async {
+                tree.store.sync().await?;
                 host.folder.stash_engine_state(&tree.run)?;
                 tree.remove().await
             };
@@ -86,7 +95,7 @@ pub(crate) async fn retry_push(
     let pending_push = PendingPush::read(host, run)?;
     let tree = host.work_tree(run, &pending_push.repository);
     match stop.run_until_cancelled(push_until_final(host, &tree)).await {
-        Some(outcome) => pending_push.settle(host, &tree, &outcome).await,
+        Some(outcome) => pending_push.settle(host, &tree, &outcome, true).await,
         None => Ok(()),
     }
 }
@@ -95,14 +104,20 @@ pub(crate) async fn retry_push(
 pub(crate) async fn push_once(host: &HostContext, run: &RunId) -> Result<()> {
     let pending_push = PendingPush::read(host, run)?;
     let tree = host.work_tree(run, &pending_push.repository);
-    pending_push.settle(host, &tree, &attempt(host, &tree).await?.0).await
+    let (outcome, _) = attempt(host, &tree).await?;
+    pending_push.settle(host, &tree, &outcome, outcome.is_final()).await
 }
 
 async fn push_until_final(host: &HostContext, tree: &WorkTree) -> SavedWork {
-    let mut pause = FIRST_PAUSE;
+    let (mut pause, mut refusals) = (FIRST_PAUSE, 0);
     loop {
         match attempt(host, tree).await {
             Ok((outcome, _)) if outcome.is_final() => return outcome,
+            Ok((SavedWork::Refused, _)) if refusals == REFUSALS_MAX => return SavedWork::Refused,
+            Ok((SavedWork::Refused, _)) => {
+                tokio::time::sleep(FIRST_PAUSE * 2u32.pow(refusals)).await;
+                refusals += 1;
+            }
             Ok((SavedWork::HeldBack(obstacles), publisher)) => {
                 publisher.wait_for_answer(&obstacles, host.push_period).await;
             }

@@ -1,6 +1,6 @@
 //! Saves and pushes a run's work once its processes are gone, and releases the run to the server.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use kedalio_api::{ClaimedRun, Release};
@@ -10,12 +10,13 @@ use super::agent::Agent;
 use super::pending_push::PendingPush;
 use crate::context::HostContext;
 use crate::error::Result;
+use crate::git::LeftOut;
 use crate::publisher::SavedWork;
 
 /// How long an end, or a shutdown, waits for its push.
 const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
-const NAMED_FILES_MAX: usize = 5;
+const NAMED_FILES_MAX: usize = 20;
 /// For a lost run that this host has no trace of, as when another machine has taken its name.
 const TREE_MISSING: &str =
     "Its host came back without its working tree, so only what it had pushed is saved";
@@ -29,7 +30,7 @@ pub(super) async fn save_and_release(
 ) -> Result<()> {
     let (id, tree) = (&claimed.run.id, agent.tree());
     tree.discard_if_unready().await?;
-    let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(Vec::new()) };
+    let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(LeftOut::new()) };
     agent.ledger.flush().await?;
     let outcome = agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?;
     let is_pushed = matches!(outcome, SavedWork::Pushed);
@@ -54,19 +55,17 @@ pub(super) async fn save_and_release(
 }
 
 /// What the owner and the parent should know about a save.
-fn problem(left_out: Result<Vec<PathBuf>>, tree: &Path) -> Option<String> {
+fn problem(left_out: Result<LeftOut>, tree: &Path) -> Option<String> {
     let what = match left_out {
         Err(error) => format!("Its work could not be saved: {error}"),
         Ok(files) if files.is_empty() => return None,
         Ok(files) => {
-            let names = files.iter().map(|path| path.strip_prefix(tree).unwrap_or(path).display());
-            let names: Vec<_> = names.take(NAMED_FILES_MAX).map(|name| name.to_string()).collect();
-            format!(
-                "Files under a Read deny or with a secret in them, other repositories and \
-                 worktrees, and unreadable folders are not committed ({} in all: {})",
-                files.len(),
-                names.join(", ")
-            )
+            let named = files.iter().take(NAMED_FILES_MAX).map(|(path, why)| {
+                format!("{} ({why})", path.strip_prefix(tree).unwrap_or(path).display())
+            });
+            let more = files.len().checked_sub(NAMED_FILES_MAX).filter(|more| *more > 0);
+            let named: Vec<_> = named.chain(more.map(|more| format!("and {more} more"))).collect();
+            format!("These are not committed: {}", named.join(", "))
         }
     };
     Some(format!("{}. The working tree is kept at {}", what.trim_end_matches('.'), tree.display()))

@@ -134,6 +134,7 @@ pub(super) async fn call(
             format!("Cancelled {follow_up}.")
         }
         Tool::PullRequest(pull) => {
+            agent.publisher.remote().await?.share(&agent.id).await?;
             agent.publisher.push_branch().await?;
             let pull = client.open_pull(&agent.id, &pull).await?;
             format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)

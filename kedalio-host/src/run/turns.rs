@@ -10,6 +10,7 @@ use super::inbox::Polled;
 use crate::driver::{Session, TurnEnd};
 use crate::error::{HostError, Result};
 use crate::meter::CallProblem;
+use crate::obstacle;
 
 const AFTER_RESTART: &str = "You were interrupted, and the commands that you had running were \
     ended. Your files are as you left them. Check where you were, and go on with your brief.";
@@ -18,6 +19,9 @@ const AFTER_LIMIT_RESET: &str =
     "Your last step was put off by a usage limit, which has reset. Go on.";
 const AFTER_CUT_OFF: &str =
     "Your last answer was cut off at its length limit. Go on, in smaller steps.";
+
+/// Each warning costs a turn, and an agent may fail to mend its commits.
+const WARNINGS_MAX: usize = 3;
 
 /// The minimum wait, in seconds, at each consecutive usage limit. A provider may name no time for
 /// the reset, or still refuse once that has come.
@@ -33,16 +37,20 @@ pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &s
         return Ok(());
     }
     session.prompt(&first_prompt(agent, brief, session.is_resumed()).await?);
-    let mut limits_in_a_row = 0;
+    let (mut limits_in_a_row, mut warnings) = (0, Vec::new());
     loop {
         let turn = session.turn_end().await?;
         agent.inbox.confirm().await?;
         agent.ledger.flush().await?;
         let earlier_limits = std::mem::take(&mut limits_in_a_row);
         let (continues, prompt) = match (turn, agent.ledger.take_problem()) {
-            (TurnEnd::Finished(summary), _) => {
-                (wait_for_next_turn(session, agent, summary).await?, None)
-            }
+            (TurnEnd::Finished(summary), _) => match new_warning(agent, &mut warnings).await {
+                Some(warning) => {
+                    session.prompt(&warning);
+                    (true, None)
+                }
+                None => (wait_for_next_turn(session, agent, summary).await?, None),
+            },
             (TurnEnd::Failed(reason), None) | (_, Some(CallProblem::Fault(reason))) => {
                 return Err(HostError::Run(reason));
             }
@@ -65,6 +73,19 @@ pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &s
             session.prompt(prompt);
         }
     }
+}
+
+/// What screening has against the agent's commits, unless it was told so when an earlier turn ended.
+/// A failure is left to the last push, which screens them again.
+async fn new_warning(agent: &Agent, earlier: &mut Vec<String>) -> Option<String> {
+    let obstacles = agent.publisher.screen_branch().await.ok().filter(|it| !it.is_empty())?;
+    let warning =
+        format!("{}. Then give your whole summary again.", obstacle::for_agent(&obstacles));
+    let is_new = !earlier.contains(&warning) && earlier.len() < WARNINGS_MAX;
+    is_new.then(|| {
+        earlier.push(warning.clone());
+        warning
+    })
 }
 
 /// What a new engine is told first.

@@ -59,7 +59,7 @@ const BASES: [BaseFolder; 5] = [
         variable: "XDG_CACHE_HOME",
         default: ".cache",
         toolchains: "",
-        caches: "pip uv pnpm yarn node/corepack go-build ms-playwright",
+        caches: "pip uv pnpm yarn node/corepack go-build ms-playwright pre-commit",
         settings: "",
     },
 ];

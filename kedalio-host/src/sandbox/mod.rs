@@ -110,6 +110,8 @@ pub(crate) enum ExtraPath {
     Program(PathBuf),
     /// A writable folder, created if needed, that no other process of the run sees.
     Private(PathBuf),
+    /// A folder of the host's that it may read.
+    ReadOnly(PathBuf),
 }
 
 impl SandboxFactory {
@@ -194,6 +196,7 @@ impl Sandbox {
                         show_with_its_packages(&mut layout, other);
                         programs.push(other);
                     }
+                    ExtraPath::ReadOnly(folder) => layout.show(folder),
                     ExtraPath::Private(folder) => {
                         layout.put(folder, Mount::Writable(folder.clone()))
                     }

@@ -1,7 +1,7 @@
 //! API calls with which a host has the edits of a push judged.
 
-use kedalio_api::{EditRequest, EditScope, Items};
-use kedalio_core::{PushedEdits, Request, RestrictedEdit, Ruling, RunId};
+use kedalio_api::{EditRequest, EditScope, FindingsRuling, Items};
+use kedalio_core::{PushFindings, PushedEdits, Request, RestrictedEdit, Ruling, RunId};
 
 use super::{Wait, endpoints};
 use crate::Readiness;
@@ -25,6 +25,12 @@ endpoints! {
     #[route(post, "/runs/{id}/edits", 200)]
     async fn decide_edits(Id(id): Id<RunId>, Body(body): Body<PushedEdits>) -> Ruling {
         service.hosts().decide_edits(&caller, &id, body).await?
+    }
+
+    /// Decide the likely secrets and other findings in a push, as the run's host
+    #[route(post, "/runs/{id}/findings", 200)]
+    async fn decide_findings(Id(id): Id<RunId>, Body(body): Body<PushFindings>) -> FindingsRuling {
+        service.hosts().decide_findings(&caller, &id, body).await?
     }
 
     /// Wait for the end of a request that holds work back, as the run's host

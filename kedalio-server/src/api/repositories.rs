@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use kedalio_api::schema::Repository;
-use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Items, Page};
+use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Items, Page, Prune};
 use kedalio_core::schema::{BranchName, CommitHash};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -29,7 +29,7 @@ endpoints! {
     }
 
     struct BranchPair {
-        /// The branch to compare against.
+        /// The branch to compare against, or a commit's full hash.
         #[param(value_type = BranchName)]
         base: String,
         /// The branch with the work.
@@ -58,6 +58,12 @@ endpoints! {
     #[route(get, "/projects/{id}/branches", 200)]
     async fn list_branches(Id(id): Id<String>) -> Items<Branch> {
         Items { items: service.forges().branches(&caller, &id).await? }
+    }
+
+    /// Delete the branches of ended teams that are merged into the base branch, and list them
+    #[route(post, "/projects/{id}/prune", 200)]
+    async fn prune_branches(Id(id): Id<String>, Body(body): Body<Prune>) -> Items<Branch> {
+        Items { items: service.forges().prune(&caller, &id, body).await? }
     }
 
     /// List a branch's commits, the newest first

@@ -1,6 +1,6 @@
 //! Errors from outside the service: repositories, forges, channels, the database and files.
 
-use kedalio_api::ForgeKind;
+use kedalio_api::{ApiRefusal, ForgeKind};
 use kedalio_core::{Hint, RulesProblem, messages};
 
 use super::Error;
@@ -40,7 +40,8 @@ messages! {
 
     /// A forge cannot do what was asked.
     pub enum ForgeError {
-        ProjectOnNoForge { name: String } => "the repository of {name} is local, on no forge";
+        ProjectOnNoForge { name: String } => "the repository of {name} is local, and its origin is \
+            on no forge that is saved; `kedalio forge add` saves one";
         LimitedToPushes => "on GitLab, Kedalio only pushes; open merge requests on its own pages";
         ForgeRefused { forge: String, why: ForgeObjection } => "the forge {forge} refused: {why}";
     }
@@ -55,6 +56,8 @@ messages! {
         ForgeListTooLong { max: u32 } => "its list is past the limit of {max} pages";
         PullHeadMoved { head: String, tip: String }
             => "{head} has moved to {tip}; review that, and merge again";
+        PullIsDraft => "it is a draft; mark it as ready on the forge first";
+        DiffTooLarge => "these differences are too large for it to give; read them with git";
         PullConflicts { head: String, base: String }
             => "{head} conflicts with {base}; merge that into it first";
     }
@@ -126,5 +129,34 @@ messages! {
         HostedRunWithoutProject => "stored data is damaged: a hosted run has no project";
         StoredTimeOutOfRange => "stored data is damaged: a time is out of range";
         WatchWithoutLabel => "stored data is damaged: a watch's assignment waits for no label";
+    }
+}
+
+impl Error {
+    /// Whether a diff was refused only for its size, so that all else about it can be shown.
+    pub fn is_diff_too_large(&self) -> bool {
+        use ForgeObjection::{DiffTooLarge, ForgeAnswerTooLarge};
+        matches!(
+            self,
+            Self::Forge(ForgeError::ForgeRefused {
+                why: DiffTooLarge | ForgeAnswerTooLarge { .. },
+                ..
+            }) | Self::Repository(RepositoryError::RepositoryUnreadable {
+                cause: GitFailure::GitOutputTooLarge { .. },
+                ..
+            })
+        )
+    }
+
+    /// Whether a repository is known not to be there, and is not just out of reach.
+    pub fn is_missing_repository(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused(ApiRefusal::ForgeLacksRepository { .. })
+                | Self::Repository(
+                    RepositoryError::NotARepository { .. }
+                        | RepositoryError::NotARepositoryUrl { .. }
+                )
+        )
     }
 }

@@ -29,7 +29,7 @@ impl Forges {
         forge: Option<String>,
     ) -> Result<Vec<String>> {
         caller.owner()?;
-        let (name, repository) = ("new".to_owned(), Some(repository.to_owned()));
+        let (name, repository) = ("new".into(), self.repository_at(Some(repository.into())).await?);
         let project =
             Project::new(ProjectChange { name, repository, forge, ..Default::default() })?;
         let BranchList { default_branch, mut branches } =

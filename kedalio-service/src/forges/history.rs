@@ -1,8 +1,5 @@
 //! Browsing a repository's branches, commits and diffs.
 
-use std::collections::BTreeSet;
-
-use futures_util::{StreamExt, TryStreamExt, stream};
 use kedalio_api::{Branch, BranchDiff, Commit, Comparison, Diff, Page, Patch};
 use kedalio_core::validate::{check_branch, check_commit};
 use reqwest::header::ACCEPT;
@@ -10,13 +7,10 @@ use reqwest::{Method, StatusCode};
 
 use super::local::LocalRepository;
 use super::{Forges, RemoteRepository, wire};
-use crate::{Caller, Result};
+use crate::{Caller, ForgeObjection, Result};
 
 /// GitHub lists no more files than this in a comparison.
 const GITHUB_FILES_MAX: usize = 300;
-/// How many of a branch's commits are fetched, and how many at once, where each takes a request.
-const PATCHES_MAX: usize = 30;
-const PATCHES_AT_ONCE: usize = 4;
 
 enum History {
     Local(LocalRepository),
@@ -85,13 +79,17 @@ impl Forges {
         let history = self.history(caller, project).await?;
         [base, head].into_iter().try_for_each(check_branch)?;
         let diff = match history {
-            History::Local(local) => local.branch_diff(base, head).await?,
-            History::Remote(remote) if remote.is_github() => {
-                remote.diff(&["compare"], &format!("{base}...{head}")).await?.diff
-            }
-            History::Remote(remote) => return remote.commit_by_commit(base, head).await,
+            History::Local(local) => local.branch_diff(base, head).await,
+            History::Remote(remote) => remote.branch_diff(base, head).await,
         };
-        Ok(BranchDiff { patches: vec![Patch { commit: None, diff }], complete: true })
+        Ok(match diff {
+            Err(error) if error.is_diff_too_large() => {
+                BranchDiff { patches: Vec::new(), complete: false }
+            }
+            diff => {
+                BranchDiff { patches: vec![Patch { commit: None, diff: diff? }], complete: true }
+            }
+        })
     }
 
     async fn history(&self, caller: &Caller, project: &str) -> Result<History> {
@@ -130,38 +128,38 @@ impl RemoteRepository {
         self.diff(if self.is_github() { &["commits"] } else { &["git", "commits"] }, commit).await
     }
 
-    async fn comparison(&self, base: &str, head: &str) -> Result<wire::Comparison> {
+    pub(super) async fn comparison(&self, base: &str, head: &str) -> Result<wire::Comparison> {
         self.client.get(self.url(&["compare", &format!("{base}...{head}")])).await
     }
 
     async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
         let wire::Comparison { total_commits, commits, files } =
             self.comparison(base, head).await?;
-        let (mut commits, files) = (commits.unwrap_or_default(), files.unwrap_or_default());
-        let complete = commits.len() >= total_commits && files.len() < GITHUB_FILES_MAX;
-        if self.is_github() {
+        let mut commits = commits.unwrap_or_default();
+        let mut complete = commits.len() >= total_commits;
+        let files = if self.is_github() {
             commits.reverse();
+            let files = files.unwrap_or_default();
+            complete &= files.len() < GITHUB_FILES_MAX;
+            files.into_iter().map(|file| file.filename).collect()
+        } else {
+            match self.shallow_copy(&commits).await? {
+                Some(copy) => copy.files().await?,
+                None => Vec::new(),
+            }
+        };
+        Ok(Comparison { commits: commits.into_iter().map(Commit::from).collect(), files, complete })
+    }
+
+    async fn branch_diff(&self, base: &str, head: &str) -> Result<String> {
+        if self.is_github() {
+            return Ok(self.diff(&["compare"], &format!("{base}...{head}")).await?.diff);
         }
-        // GitHub lists the files of the whole, and Gitea those of each commit.
-        let of_commits = commits.iter().flat_map(|commit| commit.files.iter().flatten());
-        let files: BTreeSet<_> =
-            files.iter().chain(of_commits).map(|file| file.filename.clone()).collect();
-        let commits = commits.into_iter().map(Commit::from).collect();
-        Ok(Comparison { commits, files: files.into_iter().collect(), complete })
-    }
-
-    /// Gitea's API has no patch between two branches. Merges are among the commits, since an
-    /// agent can put changes of its own in one.
-    async fn commit_by_commit(&self, base: &str, head: &str) -> Result<BranchDiff> {
-        let wire::Comparison { total_commits, commits, .. } = self.comparison(base, head).await?;
-        let newest = commits.unwrap_or_default().into_iter().take(PATCHES_MAX).map(Commit::from);
-        let patches = stream::iter(newest.collect::<Vec<_>>()).map(|commit| self.patch(commit));
-        let patches: Vec<_> = patches.buffered(PATCHES_AT_ONCE).try_collect().await?;
-        Ok(BranchDiff { complete: patches.len() >= total_commits, patches })
-    }
-
-    async fn patch(&self, commit: Commit) -> Result<Patch> {
-        Ok(Patch { diff: self.commit_diff(&commit.id).await?.diff, commit: Some(commit) })
+        let ahead = self.comparison(base, head).await?.commits.unwrap_or_default();
+        match self.shallow_copy(&ahead).await? {
+            Some(copy) => copy.diff().await,
+            None => Ok(String::new()),
+        }
     }
 
     /// GitHub gives a thing's diff for a media type, and Gitea for an ending.
@@ -172,7 +170,11 @@ impl RemoteRepository {
             (format!("{id}.diff"), "text/plain")
         };
         let request = self.request(Method::GET, &[collection, &[&name]].concat());
-        let response = self.client.fetch(request.header(ACCEPT, media_type)).await?;
+        let response = self.client.send(request.header(ACCEPT, media_type)).await?;
+        if response.status == StatusCode::NOT_ACCEPTABLE {
+            return Err(self.client.refused(ForgeObjection::DiffTooLarge));
+        }
+        let response = self.client.checked(response)?;
         Ok(Diff { diff: String::from_utf8_lossy(&response.body).into() })
     }
 }

@@ -1,9 +1,11 @@
 //! Reading a local repository by running git.
 
+use std::ffi::OsString;
 use std::process::Stdio;
 
 use kedalio_api::git::Config;
 use kedalio_api::{Branch, Commit, Comparison, Page, is_run_branch};
+use kedalio_core::validate::check_commit;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -18,16 +20,52 @@ const PLAIN_DIFF: [&str; 6] =
     ["--no-ext-diff", "--no-textconv", "--no-color", "-M", "--src-prefix=a/", "--dst-prefix=b/"];
 
 /// Its callers have checked each name of a branch or a commit, so none is read as an option.
-pub(crate) struct LocalRepository(String);
+pub(crate) struct LocalRepository {
+    path: String,
+    /// With these, git reads none of the user's configuration.
+    variables: Option<Vec<(String, OsString)>>,
+}
 
 impl LocalRepository {
     pub(crate) fn at(path: &str) -> Self {
-        Self(path.to_owned())
+        Self { path: path.to_owned(), variables: None }
+    }
+
+    /// A repository of the server's own, whose git gets these variables.
+    pub(super) fn isolated(path: String, variables: Vec<(String, OsString)>) -> Self {
+        Self { path, variables: Some(variables) }
+    }
+
+    /// The address of its `origin`: as it is written, and as the user's `insteadOf` makes it.
+    pub(super) async fn origin(&self) -> Vec<String> {
+        let (written, used) = tokio::join!(
+            self.git(&["config", "remote.origin.url"]),
+            self.git(&["remote", "get-url", "origin"])
+        );
+        written.into_iter().chain(used).map(|address| address.trim_end().to_owned()).collect()
+    }
+
+    /// Whether `commit` is in the history of any of these refs or commits that exist.
+    pub(super) async fn reaches(&self, tips: &[String], commit: &str) -> Result<bool> {
+        let mut arguments = vec!["rev-list", "-1", "--ignore-missing", commit, "--not"];
+        arguments.extend(tips.iter().map(String::as_str));
+        Ok(self.git(&arguments).await?.is_empty())
+    }
+
+    /// Whether a branch is checked out in any of its working trees.
+    pub(super) async fn is_checked_out(&self, branch: &str) -> Result<bool> {
+        let list = ["for-each-ref", "--format=%(worktreepath)", &format!("refs/heads/{branch}")];
+        Ok(!self.git(&list).await?.trim().is_empty())
+    }
+
+    /// Deletes a branch, and fails if that has moved.
+    pub(super) async fn delete(&self, Branch { name, commit }: &Branch) -> Result<()> {
+        self.git(&["update-ref", "-d", &format!("refs/heads/{name}"), commit]).await.map(drop)
     }
 
     pub(crate) async fn branch_list(&self, project: &str) -> Result<BranchList> {
         let branches = self.heads().await.map_err(|cause| RepositoryError::NotARepository {
-            path: self.0.clone(),
+            path: self.path.clone(),
             cause,
             project: project.into(),
         })?;
@@ -42,7 +80,7 @@ impl LocalRepository {
     /// A committed file, through any links inside the repository.
     pub(super) async fn file(&self, revision: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let arguments = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
-        let output = git_bytes(&self.0, &arguments, &format!("{revision}:{path}\n")).await;
+        let output = self.output(&self.path, &arguments, &format!("{revision}:{path}\n")).await;
         let output = output.map_err(|cause| self.unreadable(cause))?;
         let content = output.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n"));
         Ok(content.map(<[u8]>::to_vec))
@@ -65,10 +103,9 @@ impl LocalRepository {
     }
 
     pub(super) async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
-        let range = format!("refs/heads/{base}..refs/heads/{head}");
+        let range = format!("{}..{}", revision(base), revision(head));
         let (commits, has_more) = self.log(&range, 0, COMPARED_COMMITS_MAX).await?;
-        let names = self.diff(&["diff", "--name-only", "-z"], &since_fork(base, head)).await?;
-        let files = names.split_terminator('\0').map(str::to_owned).collect();
+        let files = self.changed_files(&since_fork(base, head)).await?;
         Ok(Comparison { commits, files, complete: !has_more })
     }
 
@@ -76,7 +113,12 @@ impl LocalRepository {
         self.diff(&["diff"], &since_fork(base, head)).await
     }
 
-    async fn diff(&self, command: &[&str], revisions: &str) -> Result<String> {
+    pub(super) async fn changed_files(&self, revisions: &str) -> Result<Vec<String>> {
+        let names = self.diff(&["diff", "--name-only", "-z"], revisions).await?;
+        Ok(names.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    pub(super) async fn diff(&self, command: &[&str], revisions: &str) -> Result<String> {
         let unquoted_paths = ["-c", "core.quotePath=false"];
         self.git(&[&unquoted_paths, command, &PLAIN_DIFF, &[revisions, "--"]].concat()).await
     }
@@ -97,7 +139,8 @@ impl LocalRepository {
 
     async fn heads(&self) -> Result<Vec<Branch>, GitFailure> {
         // Unlike most commands, this one does not settle for a repository in a parent folder.
-        let listed = git("/", &["ls-remote", "--heads", "--", &self.0]).await?;
+        let listed = self.output("/", &["ls-remote", "--heads", "--", &self.path], "").await?;
+        let listed = String::from_utf8_lossy(&listed);
         let tips = listed.lines().filter_map(|line| line.split_once("\trefs/heads/"));
         Ok(tips.map(|(commit, name)| Branch { name: name.into(), commit: commit.into() }).collect())
     }
@@ -124,28 +167,41 @@ impl LocalRepository {
         customary.or(head.as_deref()).or(branches.next()).map(str::to_owned)
     }
 
-    async fn git(&self, arguments: &[&str]) -> Result<String> {
-        git(&self.0, arguments).await.map_err(|cause| self.unreadable(cause))
+    pub(super) async fn git(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.output(&self.path, arguments, "").await;
+        Ok(String::from_utf8_lossy(&output.map_err(|cause| self.unreadable(cause))?).into_owned())
+    }
+
+    async fn output(
+        &self,
+        folder: &str,
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<Vec<u8>, GitFailure> {
+        let config = if self.variables.is_some() { Config::Isolated } else { Config::User };
+        let mut git = Command::from(kedalio_api::git::command(folder.as_ref(), config));
+        git.args(arguments).envs(self.variables.iter().flatten().cloned());
+        run(git, input).await
     }
 
     fn unreadable(&self, cause: GitFailure) -> Error {
-        RepositoryError::RepositoryUnreadable { path: self.0.clone(), cause }.into()
+        RepositoryError::RepositoryUnreadable { path: self.path.clone(), cause }.into()
     }
 }
 
 fn since_fork(base: &str, head: &str) -> String {
-    format!("refs/heads/{base}...refs/heads/{head}")
+    format!("{}...{}", revision(base), revision(head))
 }
 
-async fn git(folder: &str, arguments: &[&str]) -> Result<String, GitFailure> {
-    Ok(String::from_utf8_lossy(&git_bytes(folder, arguments, "").await?).into_owned())
+/// A branch, and never a tag of its name, or else a commit's full hash.
+fn revision(name: &str) -> String {
+    if check_commit(Some(name)).is_ok() { name.to_owned() } else { format!("refs/heads/{name}") }
 }
 
 /// Git's output for a short `input`, or the first line of its error.
-async fn git_bytes(folder: &str, arguments: &[&str], input: &str) -> Result<Vec<u8>, GitFailure> {
+async fn run(mut git: Command, input: &str) -> Result<Vec<u8>, GitFailure> {
     let cannot_run = |error: std::io::Error| GitFailure::GitNotRun { cause: error.to_string() };
-    let mut git = Command::from(kedalio_api::git::command(folder.as_ref(), Config::User));
-    git.args(arguments).kill_on_drop(true).stdout(Stdio::piped()).stderr(Stdio::piped());
+    git.kill_on_drop(true).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut git = git.stdin(Stdio::piped()).spawn().map_err(cannot_run)?;
     // A git that has failed already takes no input, and says why below.
     let _ = git.stdin.take().expect("it is piped").write_all(input.as_bytes()).await;

@@ -9,18 +9,21 @@ mod errors;
 mod history;
 mod labels;
 mod local;
+mod prune;
 mod pulls;
 mod saved;
 mod settings_rules;
+mod shallow_copy;
 mod webhooks;
 mod wire;
 
 use std::sync::Arc;
 
-use kedalio_api::{ForgeKind, Project};
+use kedalio_api::{ForgeAccess, ForgeKind, Project, parse_web_url};
 use reqwest::{Method, RequestBuilder, Url};
 
 use self::client::ForgeClient;
+use self::local::LocalRepository;
 use crate::cache::TeamCache;
 use crate::gate::ChangeGate;
 use crate::store::Store;
@@ -46,17 +49,54 @@ part! {
 }
 
 impl Forges {
+    /// A project's repository on its forge. For a local one that is its `origin`.
     pub(crate) async fn remote(&self, project: &Project) -> Result<RemoteRepository> {
         let name = &project.name;
         let local = || ForgeError::ProjectOnNoForge { name: name.into() };
-        let access = self.open_for(project).await?.ok_or_else(local)?;
-        let path = access.forge.path_of(&project.repository).ok_or_else(local)?;
+        let (access, repository) = self.forge_of(project).await?.ok_or_else(local)?;
+        let path = access.forge.path_of(&repository).ok_or_else(local)?;
         // Only GitLab nests groups. Elsewhere, more is the address of some page of the repository.
         if access.forge.kind != ForgeKind::GitLab && path.split('/').count() != 2 {
             let (url, name) = (access.forge.url, name.clone());
             return Err(RepositoryError::NotARepositoryUrl { url, path, name }.into());
         }
         Ok(RemoteRepository { client: ForgeClient::new(access)?, path })
+    }
+
+    /// Whether a project's repository is on a forge, or has its `origin` on a saved one.
+    pub async fn has_forge(&self, project: &Project) -> bool {
+        !matches!(self.forge_of(project).await, Ok(None))
+    }
+
+    /// A project's forge, and its repository's address there.
+    async fn forge_of(&self, project: &Project) -> Result<Option<(ForgeAccess, String)>> {
+        let Some(path) = project.local_path() else {
+            return Ok(self.open_for(project).await?.map(|it| (it, project.repository.clone())));
+        };
+        let forges = self.all().await?;
+        if forges.is_empty() {
+            return Ok(None);
+        }
+        for origin in LocalRepository::at(path).origin().await {
+            for forge in &forges {
+                if forge.repository_at(&origin).is_some() {
+                    // Read again with its token, so that the address is the token's own.
+                    let access = self.open(&forge.name).await?;
+                    let repository = access.forge.repository_at(&origin);
+                    return Ok(repository.map(|repository| (access, repository)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The repository that a pasted address leads to, such as that of one of its pages.
+    pub(crate) async fn repository_at(&self, pasted: Option<String>) -> Result<Option<String>> {
+        let Some(pasted) = pasted else { return Ok(None) };
+        let forges = self.all().await?;
+        let is_plain = parse_web_url(&pasted).is_some_and(|url| url.username().is_empty());
+        let found = forges.iter().find_map(|forge| forge.repository_at(pasted.trim()));
+        Ok(Some(found.filter(|_| is_plain).unwrap_or(pasted)))
     }
 
     /// The repository of a project, for its owner to browse.

@@ -56,6 +56,14 @@ impl Forges {
             remote.client.all(remote.url(&["issues", &number, "comments"])).await?;
         remarks.extend(remote.client.all(remote.url(&["pulls", &number, "reviews"])).await?);
         remarks.retain(wire::Remark::is_published);
+        if remote.is_github() {
+            remarks.extend(remote.client.all(remote.url(&["pulls", &number, "comments"])).await?);
+        }
+        for review in Vec::from_iter(remarks.iter().filter_map(wire::Remark::id_with_comments)) {
+            let url = remote.url(&["pulls", &number, "reviews", &review.to_string(), "comments"]);
+            remarks.extend(Vec::from(remote.client.get::<wire::List<wire::Remark>>(url).await?));
+        }
+        remarks.retain(|remark| !remark.says_nothing());
         remarks.sort_by_key(wire::Remark::date);
         Ok(remarks.into_iter().map(Remark::from).collect())
     }
@@ -65,6 +73,17 @@ impl Forges {
         let project = self.owners_project(caller, project).await?;
         let base = new.base.as_ref().unwrap_or(&project.base_branch);
         self.remote(&project).await?.with_api()?.open(&new.head, base, &new.title, &new.body).await
+    }
+
+    /// The pull request that is open from a branch into the project's base branch, if there is one.
+    pub async fn pull_from(
+        &self,
+        caller: &Caller,
+        project: &str,
+        head: &str,
+    ) -> Result<Option<Pull>> {
+        let project = self.owners_project(caller, project).await?;
+        self.remote(&project).await?.with_api()?.open_between(head, &project.base_branch).await
     }
 
     /// Opens a pull request from a run's own branch into its project's base branch.
@@ -130,18 +149,21 @@ impl Forges {
 
         let mut settings = self.store.lock_settings().await?;
         let preview = Preview::of_merge(&project, &settings.all().await?, &pull, &merge);
-        let operation = Operation::Merge { project: project.name, number, merge: merge.clone() };
+        let operation =
+            Operation::Merge { project: project.name.clone(), number, merge: merge.clone() };
         self.gate.admit(caller, settings, operation, preview).await?.commit().await?;
         let merged = remote.merge(number, &merge).await;
-        if let Err(error) = &merged {
-            self.gate.record_failure(caller, error).await?;
+        match &merged {
+            // The merge stands if its branch cannot be deleted, and a later pruning finds that.
+            Ok(_) => drop(self.delete_merged_branch(&project, &remote, &pull).await),
+            Err(error) => self.gate.record_failure(caller, error).await?,
         }
         merged
     }
 }
 
 impl RemoteRepository {
-    fn pulls_url(&self, all: bool) -> Url {
+    pub(super) fn pulls_url(&self, all: bool) -> Url {
         let mut url = self.url(&["pulls"]);
         url.query_pairs_mut().append_pair("state", if all { "all" } else { "open" });
         url
@@ -158,13 +180,17 @@ impl RemoteRepository {
         }
         let new = json!({"head": head, "base": base, "title": title, "body": body});
         let response = self.client.send(self.request(Method::POST, &["pulls"]).json(&new)).await?;
-        if matches!(response.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) {
-            let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
-            if let Some(same) = open.into_iter().find(|pull| pull.joins(head, base)) {
-                return Ok(same.into());
-            }
+        if matches!(response.status, StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY)
+            && let Some(same) = self.open_between(head, base).await?
+        {
+            return Ok(same);
         }
         Ok(self.client.read::<wire::Pull>(response)?.into())
+    }
+
+    async fn open_between(&self, head: &str, base: &str) -> Result<Option<Pull>> {
+        let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
+        Ok(open.into_iter().find(|pull| pull.joins(head, base)).map(Pull::from))
     }
 
     async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
@@ -192,6 +218,7 @@ impl RemoteRepository {
             let why = match pull.state {
                 _ if pull.commit != *commit => ForgeObjection::PullHeadMoved { head, tip },
                 PullState::Merged => return Ok(pull),
+                PullState::Open if pull.is_draft => ForgeObjection::PullIsDraft,
                 PullState::Open if error_text.contains("try again") && tries < MERGE_TRIES => {
                     tries += 1;
                     tokio::time::sleep(MERGE_PAUSE).await;

@@ -82,11 +82,17 @@ impl Forges {
         Ok(listed.collect())
     }
 
-    /// For a run's host: the token for its repository, or none for a local one.
+    /// For a run's host: the token for its repository, or for a local one's `origin`.
     pub async fn access(&self, caller: &Caller, run: &RunId) -> Result<Option<ForgeAccess>> {
         let host = caller.host()?;
         self.cache.read_team(run.team(), |team| Ok(team.may_read_secrets(host, run)?)).await?;
-        self.open_for(&self.cache.project_of(run).await?).await
+        let project = self.cache.project_of(run).await?;
+        let found = match self.forge_of(&project).await {
+            // A local repository takes pushes whatever is wrong with the forge.
+            Err(_) if project.local_path().is_some() => None,
+            found => found?,
+        };
+        Ok(found.map(|(access, _)| access))
     }
 
     pub(crate) async fn all(&self) -> Result<Vec<Forge>> {

@@ -52,9 +52,9 @@ pub(super) struct Tip {
 
 #[derive(Deserialize)]
 pub(super) struct Commit {
-    sha: String,
+    pub(super) sha: String,
     commit: CommitText,
-    pub(super) files: Option<Vec<File>>,
+    parents: Option<Vec<Tip>>,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +89,7 @@ pub(super) struct Pull {
     state: String,
     merged_at: Option<String>,
     mergeable: Option<bool>,
+    draft: Option<bool>,
     user: Option<User>,
     head: Side,
     base: Side,
@@ -114,14 +115,30 @@ struct User {
     login: String,
 }
 
-/// A comment, or a review with its `state`.
+/// A comment, a comment on a line with its `path`, or a review with its `state`.
 #[derive(Deserialize)]
 pub(super) struct Remark {
+    id: Option<u64>,
+    /// How many comments on lines a review has, on Forgejo and Gitea.
+    comments_count: Option<u64>,
+    path: Option<String>,
+    /// GitHub's lines: now, and when the comment was made.
+    line: Option<u64>,
+    original_line: Option<u64>,
+    /// The others' lines: in the new file, or else zero and in the old one.
+    position: Option<u64>,
+    original_position: Option<u64>,
     user: Option<User>,
     body: Option<String>,
     state: Option<String>,
     #[serde(alias = "submitted_at")]
     created_at: Option<String>,
+}
+
+impl Commit {
+    pub(super) fn parents(&self) -> impl Iterator<Item = &str> {
+        self.parents.iter().flatten().map(|parent| parent.sha.as_str())
+    }
 }
 
 impl From<Commit> for kedalio_api::Commit {
@@ -153,6 +170,7 @@ impl From<Pull> for kedalio_api::Pull {
             head: pull.head.branch,
             commit: pull.head.sha,
             base: pull.base.branch,
+            is_draft: pull.draft == Some(true),
             mergeable: pull.mergeable,
             url: pull.html_url,
         }
@@ -165,6 +183,17 @@ impl Remark {
         !matches!(self.state.as_deref(), Some("PENDING" | "REQUEST_REVIEW"))
     }
 
+    /// A review that only gathers comments on lines.
+    pub(super) fn says_nothing(&self) -> bool {
+        matches!(self.state.as_deref(), Some("COMMENT" | "COMMENTED"))
+            && self.body.as_deref().is_none_or(|body| body.trim().is_empty())
+    }
+
+    /// A review's id, if it has comments on lines that must be asked for by that id.
+    pub(super) fn id_with_comments(&self) -> Option<u64> {
+        self.id.filter(|_| self.comments_count.is_some_and(|count| count > 0))
+    }
+
     pub(super) fn date(&self) -> Option<Timestamp> {
         self.created_at.as_ref()?.parse().ok()
     }
@@ -172,7 +201,10 @@ impl Remark {
 
 impl From<Remark> for kedalio_api::Remark {
     fn from(remark: Remark) -> Self {
+        let lines = [remark.line, remark.original_line, remark.position, remark.original_position];
         Self {
+            line: lines.into_iter().flatten().find(|line| *line > 0),
+            path: remark.path,
             author: remark.user.unwrap_or_default().login,
             date: remark.created_at.unwrap_or_default(),
             body: remark.body.unwrap_or_default(),

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use kedalio_api::{EditRequest, EditScope};
+use kedalio_api::{EditRequest, EditScope, FindingsRuling};
 use kedalio_core::{
-    PushedEdits, Refusal, Request, RequestState, RestrictedEdit, Ruling, RunId, Team,
+    PushFindings, PushedEdits, Refusal, Request, RequestState, RestrictedEdit, Ruling, RunId, Team,
 };
 
 use super::Hosts;
@@ -45,6 +45,21 @@ impl Hosts {
             team.apply(|team, now| team.push_edits(now, &id, &edits))
         });
         decided.await
+    }
+
+    /// Decides what the host has found in a push, which may open a request.
+    pub async fn decide_findings(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        found: PushFindings,
+    ) -> Result<FindingsRuling> {
+        let (host, id) = (caller.host()?.to_owned(), run.clone());
+        let decided = self.cache.change_team(run.team(), move |team| {
+            team.may_read_secrets(&host, &id)?;
+            team.apply(|team, now| team.push_findings(now, &id, &found))
+        });
+        Ok(FindingsRuling { obstacle: decided.await? })
     }
 
     /// A request that holds work back, after waiting up to `timeout` for its end.

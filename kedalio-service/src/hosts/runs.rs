@@ -82,11 +82,15 @@ impl Hosts {
         let command = Command::Claim { run: id.clone(), host: host.into(), context };
         let run = self.command_of_host(id, command).await?;
         let token = self.auth.issue_run_token(caller, id).await?;
-        let hidden_paths = self.cache.read_team(id.team(), |team| Ok(team.hidden_paths(id)?));
+        let read = self.cache.read_team(id.team(), |team| {
+            Ok((team.hidden_paths(id)?, team.folder().map(str::to_owned)))
+        });
+        let (hidden_paths, folder) = read.await?;
         Ok(ClaimedRun {
             token,
             run,
-            hidden_paths: hidden_paths.await?,
+            hidden_paths,
+            folder,
             setup: project.setup(),
             sandbox: project.sandbox,
             repository: project.repository,

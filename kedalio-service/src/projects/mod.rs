@@ -31,8 +31,9 @@ part! {
 
 impl Projects {
     /// Adds a project. Adding the same one again changes nothing.
-    pub async fn add(&self, caller: &Caller, settings: ProjectChange) -> Result<Project> {
+    pub async fn add(&self, caller: &Caller, mut settings: ProjectChange) -> Result<Project> {
         caller.owner()?;
+        settings.repository = self.forges.repository_at(settings.repository).await?;
         let (name, new) = (settings.name.clone(), Project::new(settings.clone())?);
         self.check_named_forge(&new).await?;
         self.forges.refresh_protected_branches(&new).await?;
@@ -47,8 +48,9 @@ impl Projects {
     }
 
     /// Changes a project's settings. Live teams get the new rules at once.
-    pub async fn change(&self, caller: &Caller, change: ProjectChange) -> Result<Project> {
+    pub async fn change(&self, caller: &Caller, mut change: ProjectChange) -> Result<Project> {
         caller.owner()?;
+        change.repository = self.forges.repository_at(change.repository).await?;
         let name = change.name.clone();
         let old = self.settings.project(&name).await?;
         let new = old.clone().changed(change.clone())?;

@@ -133,6 +133,7 @@ impl Teams {
             defer_after: new.defer_after,
             context: new.context,
             start: new.start,
+            folder: new.folder,
             host,
             follow_ups_a_day: new.follow_ups_a_day,
         };

@@ -161,6 +161,14 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
                 let early = remark("2027-01-01T00:00:00Z", json!("CHANGES_REQUESTED"));
                 reply(200, &[], json!([early, {"state": "PENDING"}]))
             }
+            "GET pulls/7/comments" => {
+                let at = "2027-01-03T00:00:00Z";
+                reply(
+                    200,
+                    &[],
+                    json!([{"created_at": at, "path": "a.rs", "line": 12, "position": 3}]),
+                )
+            }
             "PUT pulls/7/merge"
                 if received.body == json!({"sha": TIP, "merge_method": "squash"}) =>
             {
@@ -187,8 +195,9 @@ async fn a_pull_request_is_commented_on_reviewed_and_merged() {
     let remarks = service.forges().remarks(owner, "site", 7).await.unwrap();
     assert_eq!(
         remarks.iter().map(|remark| remark.review).collect::<Vec<_>>(),
-        [Some(ReviewKind::RequestChanges), None]
+        [Some(ReviewKind::RequestChanges), None, None]
     );
+    assert_eq!((remarks[2].path.as_deref(), remarks[2].line), (Some("a.rs"), Some(12)));
 
     let merge = |commit: &str| {
         service.forges().merge(
@@ -253,4 +262,17 @@ async fn a_rate_limit_is_told_from_a_missing_permission() {
         fails(setup.service.forges().pull(&setup.owner, "site", number).await, code, text);
     }
     assert_eq!(forge.api_calls().len(), cases.len());
+}
+
+#[tokio::test]
+async fn a_diff_past_the_forges_limit_is_told_from_a_failure() {
+    let forge = MockForge::start(|received, _| match received.is_git() {
+        true => advertise(&["dev"]),
+        false => reply(406, &[], json!({"message": "Sorry, the diff exceeded the maximum"})),
+    })
+    .await;
+    let Installation { service, owner, .. } = &Installation::on("github", &forge.url).await;
+    assert!(service.forges().pull_diff(owner, "site", 7).await.unwrap_err().is_diff_too_large());
+    let changes = service.forges().branch_diff(owner, "site", "dev", "topic").await.unwrap();
+    assert_eq!((changes.complete, changes.patches), (false, Vec::new()));
 }

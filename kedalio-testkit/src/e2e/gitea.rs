@@ -42,7 +42,7 @@ impl Gitea {
         let settings = format!(
             "[server]\nPROTOCOL = https\nHTTP_ADDR = {ip}\nHTTP_PORT = {port}\n\
              ROOT_URL = https://{address}/\nCERT_FILE = {0}/cert.pem\nKEY_FILE = {0}/key.pem\n\
-             DISABLE_SSH = true\nOFFLINE_MODE = true\n\
+             DISABLE_SSH = true\nLFS_START_SERVER = true\nOFFLINE_MODE = true\n\
              [database]\nDB_TYPE = sqlite3\nPATH = {0}/gitea.db\n\
              [repository]\nROOT = {0}/repositories\n\
              [security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1\n\
@@ -142,6 +142,19 @@ impl Gitea {
     pub fn saved_with(&self, token: &str) -> Value {
         let Self { url, authority, .. } = self;
         json!({ "name": "home", "kind": "gitea", "url": url, "token": token, "ca": authority })
+    }
+
+    /// The start of a script whose git reaches `$FORGE` as the owner, from the home folder. The
+    /// `kedalio` program does not get that login.
+    pub fn log_in(&self, env: &EngineFixture) -> String {
+        env.write_at_home("authority.pem", &self.authority);
+        let helper = format!("!f() {{ echo username=owner; echo password={PASSWORD}; }}; f");
+        let settings = format!(
+            "[credential]\nhelper = \"{helper}\"\n[http]\nsslCAInfo = {}/authority.pem\n",
+            env.home.display()
+        );
+        env.write_at_home("login", &format!("[include]\npath = .gitconfig\n{settings}"));
+        format!("export GIT_CONFIG_GLOBAL=~/login FORGE={}/owner; cd ~", self.url)
     }
 
     pub fn token_of(&self, user: &str, scopes: &[&str]) -> String {

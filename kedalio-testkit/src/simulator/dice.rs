@@ -11,13 +11,13 @@ impl Dice {
         Self { rolls: Box::new(rolls), is_exhausted: false }
     }
 
-    pub(crate) fn below(&mut self, count: usize) -> usize {
+    pub fn below(&mut self, count: usize) -> usize {
         let roll = self.rolls.next();
         self.is_exhausted = roll.is_none();
         usize::from(roll.unwrap_or(0)) % count
     }
 
-    pub(crate) fn one_in(&mut self, count: usize) -> bool {
+    pub fn one_in(&mut self, count: usize) -> bool {
         self.below(count) == count - 1
     }
 

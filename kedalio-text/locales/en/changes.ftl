@@ -48,6 +48,7 @@ change-opens-files = It opens your files: programs can read the documents and ch
 change-adds-service = Programs can reach the local service
 change-adds-registry = Programs can download, with the token that came with this change, from
 change-sets-variable = A variable can run code that no rule judges, or name a host to download from. This sets
+change-sets-mcp-server = No rule judges how an MCP server starts. Each agent’s sandbox will run or reach
 change-sets-secret = A secret is a variable, and can run code that no rule judges. The value that came with this change goes into
 change-widens-sandbox = Programs can reach any host, or files outside their tree, through
 change-adds-host = It adds a host, which is handed your forges’ tokens and your accounts’ keys.

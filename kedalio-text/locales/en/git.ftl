@@ -29,8 +29,10 @@ git-commit = Commit { $commit }
 git-differences = Differences
 git-no-changes = No file changes.
 git-too-long = Too long to show here. Read it on the forge, or with git.
+git-diff-too-large = These differences are too large to show. Read them with git.
 git-more-files = Changed files that are not listed here: { $count }.
 
+git-has-pull = This branch has a pull request already:
 git-open-pull = Open a pull request
 git-title = Title
 git-description = Description
@@ -51,5 +53,6 @@ git-method-merge = With a merge commit
 git-method-squash = As one commit (squash)
 git-method-rebase = Commit by commit (rebase)
 git-merge-hint = It merges { $commit }, as shown above, and nothing that was pushed since.
+git-draft = This is a draft. Mark it as ready on the forge to merge it.
 git-not-mergeable = The forge has found a conflict, or is still checking for one.
 git-merge-into = Merge into { $base }

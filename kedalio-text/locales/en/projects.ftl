@@ -35,6 +35,7 @@ projects-wrong-forge = The repository is not on this forge. Choose the one that 
 projects-base-branch = Base branch
 projects-base-branch-hint = Teams start from it, and pull requests go into it.
 projects-bad-branch = Git takes no branch of that name. Write one such as main.
+projects-no-such-repository = There is no git repository there, or the forge’s token cannot see it.
 projects-no-such-branch = The repository has no such branch. Create it, or choose one of: { $branches }.
 projects-protected = Protected branches
 projects-protected-hint = A push to one takes your passkey. Separate them with commas; * matches any text.

@@ -48,6 +48,7 @@ change-opens-files = Apre i tuoi file: i programmi possono leggere i documenti e
 change-adds-service = I programmi possono raggiungere il servizio locale
 change-adds-registry = I programmi possono scaricare, con il token arrivato con questa modifica, da
 change-sets-variable = Una variabile può eseguire codice che nessuna regola giudica, o indicare un host da cui scaricare. Viene impostata
+change-sets-mcp-server = Nessuna regola giudica come parte un server MCP. La sandbox di ogni agente eseguirà o contatterà
 change-sets-secret = Un segreto è una variabile, e può eseguire codice che nessuna regola giudica. Il valore arrivato con questa modifica va in
 change-widens-sandbox = I programmi possono raggiungere qualsiasi host, o file fuori dal loro albero, tramite
 change-adds-host = Aggiunge un host, che riceve i token delle tue forge e le chiavi dei tuoi account.

@@ -23,8 +23,10 @@ git-commit = Commit { $commit }
 git-differences = Differenze
 git-no-changes = Nessun file cambia.
 git-too-long = Troppo lungo per mostrarlo qui. Leggilo sulla forge, o con git.
+git-diff-too-large = Queste differenze sono troppo grandi per mostrarle. Leggile con git.
 git-more-files = File cambiati che qui non compaiono: { $count }.
 
+git-has-pull = Questo ramo ha già una pull request:
 git-open-pull = Apri una pull request
 git-title = Titolo
 git-description = Descrizione
@@ -45,5 +47,6 @@ git-method-merge = Con un commit di merge
 git-method-squash = In un solo commit (squash)
 git-method-rebase = Commit per commit (rebase)
 git-merge-hint = Unisce { $commit }, come lo vedi sopra, e nulla di quello che è arrivato dopo.
+git-draft = È una bozza. Segnala come pronta sulla forge per unirla.
 git-not-mergeable = La forge ha trovato un conflitto, o sta ancora controllando.
 git-merge-into = Unisci in { $base }

@@ -151,3 +151,7 @@ message-passkey_removed = rimuove una passkey
 message-allowed = consente { $rule }
 message-restriction_removed = toglie la restrizione { $rule }
 message-exception_made = introduce l’eccezione { $rule }
+message-mcp_server_name_invalid = dai a un server MCP un nome di al più 64 lettere, cifre, trattini e trattini bassi singoli, diverso da kedalio
+message-mcp_server_invalid = il server MCP { $name } vuole un comando oppure un indirizzo http o sse, in al più 16 KiB
+message-mcp_server_has_secret = la definizione del server MCP { $name } sembra contenere un segreto; salvalo con `kedalio project secret set NAME`, e scrivi al suo posto ${"{"}NAME{"}"}
+message-mcp_server_set = avvia il server MCP { $name } per gli agenti di un progetto

@@ -90,7 +90,7 @@ message-git_said = { $text }
 
 ## ForgeError
 
-message-project_on_no_forge = il repository di { $name } è locale, su nessuna forge
+message-project_on_no_forge = il repository di { $name } è locale, e il suo origin non è su nessuna forge salvata; `kedalio forge add` ne salva una
 message-limited_to_pushes = su GitLab, Kedalio fa solo push; apri le merge request dalle sue pagine
 message-forge_refused = la forge { $forge } ha rifiutato: { $why }
 
@@ -206,3 +206,5 @@ message-server_on_loopback = solo questa macchina raggiunge { $public }; per una
 message-github_webhook_steps = In { $repository }/settings/hooks/new, inserisci l’indirizzo come Payload URL e il segreto come Secret, e seleziona il singolo evento Issues.
 message-gitlab_webhook_steps = In { $repository }/-/hooks, aggiungi un webhook con l’indirizzo come URL e il segreto come Secret token, e spunta l’attivazione per gli eventi delle issue.
 message-first_address_gone = il suo primo indirizzo non c’è più, o è stato dato a un altro token; `kedalio assignments new-hook { $id }` ne crea uno nuovo
+message-pull_is_draft = è una bozza; segnala prima come pronta sulla forge
+message-diff_too_large = queste differenze sono troppo grandi perché le fornisca; leggile con git

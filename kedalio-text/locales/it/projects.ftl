@@ -35,6 +35,7 @@ projects-wrong-forge = Il repository non è su questa forge. Scegli quella che l
 projects-base-branch = Ramo di base
 projects-base-branch-hint = Le squadre partono da qui, e qui arrivano le pull request.
 projects-bad-branch = Git non accetta un ramo con questo nome. Scrivine uno come main.
+projects-no-such-repository = Lì non c’è un repository git, oppure il token della forge non lo vede.
 projects-no-such-branch = Il repository non ha questo ramo. Crealo, o scegli tra: { $branches }.
 projects-protected = Rami protetti
 projects-protected-hint = Un push su uno di questi richiede la tua passkey. Separali con virgole; * vale qualunque testo.

@@ -95,6 +95,7 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
         Relaxation::RegistryAdded { url } => (t!(page, "change-adds-registry"), Some(url)),
         Relaxation::VariableSet { name } => (t!(page, "change-sets-variable"), Some(name)),
         Relaxation::SecretSet { name } => (t!(page, "change-sets-secret"), Some(name)),
+        Relaxation::McpServerSet { name } => (t!(page, "change-sets-mcp-server"), Some(name)),
         Relaxation::SandboxWidened { rule } => (t!(page, "change-widens-sandbox"), Some(rule)),
         Relaxation::ProjectRemoved => (t!(page, "change-removes-project"), None),
         Relaxation::HostAdded => (t!(page, "change-adds-host"), None),

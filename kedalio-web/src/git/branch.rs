@@ -1,12 +1,11 @@
 //! A branch's page: its commits, its diff, and the form that opens a pull request.
 
-use kedalio_api::{BranchDiff, NewPull, Patch, Project};
+use kedalio_api::{NewPull, Project, Pull};
 use kedalio_text::t;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::diffs::DiffRenderer;
-use super::{branch_address, commit_list, pull_address, screen, short_id};
+use super::{branch_address, commit_list, diffs, pull_address, screen, short_id};
 use crate::labels;
 use crate::ui::{self, Form, Page, PageResult, Path, Query, Tone};
 
@@ -51,7 +50,11 @@ pub(super) async fn open_pull(
     let project = page.service.projects().get(&page.caller, &name).await?;
     let title = form.required(&page, "title").unwrap_or_default();
     let new = NewPull { head: head.clone(), base: None, title, body: form.text("body").into() };
-    if let Some(pull) = form.submit(page.service.forges().open_pull(&page.caller, &name, new)).await
+    let forges = page.service.forges();
+    // One that was opened meanwhile would not get the typed text, which then stays on the page.
+    let existing = forges.pull_from(&page.caller, &name, &head).await.ok().flatten();
+    if existing.is_none()
+        && let Some(pull) = form.submit(forges.open_pull(&page.caller, &name, new)).await
     {
         return Ok(ui::redirect(pull_address(&name, pull.number)));
     }
@@ -62,10 +65,10 @@ pub(super) async fn open_pull(
 }
 
 pub(super) async fn commit(page: Page, Path((name, commit)): Path<(String, String)>) -> PageResult {
-    let patch = page.service.forges().commit_diff(&page.caller, &name, &commit).await?.diff;
+    let patch = page.service.forges().commit_diff(&page.caller, &name, &commit).await;
+    let patch = diffs::unless_too_large(patch)?;
     let title = t!(page, "git-commit", commit = short_id(&commit));
-    Ok(screen(&page, &name, title)
-        .render(html! { .stack { (DiffRenderer::new().render(&page, &patch)) } }))
+    Ok(screen(&page, &name, title).render(diffs::render(&page, patch.as_deref())))
 }
 
 async fn differences(
@@ -80,6 +83,7 @@ async fn differences(
         service.forges().compare(caller, name, base, head),
         service.forges().branch_diff(caller, name, base, head),
     )?;
+    let existing = service.forges().pull_from(caller, name, head).await.ok().flatten();
     let screen = screen(page, name, head);
     let Some(oldest) = ahead.commits.last() else {
         let title = t!(page, "git-nothing-new", base = base.as_str());
@@ -90,25 +94,26 @@ async fn differences(
     };
     let suggested = Form::with([("title", labels::title(&oldest.message))]);
     let form = typed.unwrap_or(&suggested);
+    let patch = changes.patches.first().map(|patch| patch.diff.as_str());
     let (commits, files) = (ahead.commits.len(), ahead.files.len());
     let subtitle = t!(page, "git-ahead", commits = commits, files = files, base = base.as_str());
     Ok(screen.subtitle(html! { (subtitle) }).form(form).render(html! {
-        @if !(ahead.complete && changes.complete) { (ui::notice(Tone::Warn, t!(page, "git-incomplete"))) }
-        @if project.local_path().is_none() { (pull_form(page, project, head, form)) }
+        @if !ahead.complete { (ui::notice(Tone::Warn, t!(page, "git-incomplete"))) }
+        @match &existing {
+            Some(pull) => (existing_pull(page, name, pull, typed)),
+            None if project.local_path().is_none() => (pull_form(page, project, head, form)),
+            None => {},
+        }
         section { h2 { (t!(page, "git-commits")) } (commit_list(page, name, &ahead.commits)) }
-        section { h2 { (t!(page, "git-differences")) } (patches(page, &changes)) }
+        section { h2 { (t!(page, "git-differences")) } (diffs::render(page, patch)) }
     }))
 }
 
-fn patches(page: &Page, changes: &BranchDiff) -> Markup {
-    let mut renderer = DiffRenderer::new();
+fn existing_pull(page: &Page, project: &str, pull: &Pull, typed: Option<&Form>) -> Markup {
+    let link = html! { a href=(pull_address(project, pull.number)) { "#" (pull.number) " " (ui::text(&pull.title)) } };
     html! {
-        .stack { @for Patch { commit, diff } in changes.patches.iter().rev() {
-            @if let Some(commit) = commit.as_ref().filter(|_| changes.patches.len() > 1) {
-                h3 { (ui::text(&labels::title(&commit.message))) }
-            }
-            (renderer.render(page, diff))
-        } }
+        (ui::notice(Tone::Neutral, html! { p { (t!(page, "git-has-pull")) " " (link) } }))
+        @if let Some(form) = typed { (ui::code_block(&[form.text("title"), form.text("body")].join("\n\n"))) }
     }
 }
 

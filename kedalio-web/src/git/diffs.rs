@@ -1,5 +1,7 @@
 //! Splits a git patch into files and renders them, within a limit on the page's size.
 
+use kedalio_api::Diff;
+use kedalio_service::Error;
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -12,12 +14,6 @@ const FILES_MAX: usize = 500;
 const OPEN_LINES_MAX: usize = 200;
 const FILE_START: &str = "diff --git ";
 
-/// Renders patches, and counts the bytes and files that the screen can still show.
-pub(super) struct DiffRenderer {
-    bytes: usize,
-    files: usize,
-}
-
 #[derive(Debug, PartialEq)]
 struct File<'a> {
     name: &'a str,
@@ -26,40 +22,47 @@ struct File<'a> {
     hunks: &'a str,
 }
 
-impl DiffRenderer {
-    pub(super) fn new() -> Self {
-        Self { bytes: SHOWN_BYTES_MAX, files: FILES_MAX }
+/// None if the repository would not give a diff so large.
+pub(super) fn unless_too_large(diff: Result<Diff, Error>) -> Result<Option<String>, Error> {
+    match diff {
+        Err(error) if error.is_diff_too_large() => Ok(None),
+        diff => Ok(Some(diff?.diff)),
     }
+}
 
-    pub(super) fn render(&mut self, locale: &Locale, patch: &str) -> Markup {
-        let files = files_of(patch);
-        let (named, left_out) = files.split_at(files.len().min(self.files));
-        self.files -= named.len();
-        html! {
+/// A patch, or a notice in place of one that is too large.
+pub(super) fn render(locale: &Locale, patch: Option<&str>) -> Markup {
+    let Some(patch) = patch else {
+        return ui::notice(Tone::Warn, t!(locale, "git-diff-too-large"));
+    };
+    let (files, mut bytes_left) = (files_of(patch), SHOWN_BYTES_MAX);
+    let (named, left_out) = files.split_at(files.len().min(FILES_MAX));
+    html! {
+        .stack {
             @if files.is_empty() { p.muted { (t!(locale, "git-no-changes")) } }
-            @for file in named { (self.file(locale, file)) }
+            @for each in named { (file(locale, each, &mut bytes_left)) }
             @if !left_out.is_empty() {
                 (ui::notice(Tone::Warn, t!(locale, "git-more-files", count = left_out.len())))
             }
         }
     }
+}
 
-    fn file(&mut self, locale: &Locale, File { name, notes, hunks }: &File<'_>) -> Markup {
-        let fits = hunks.len() <= self.bytes;
-        self.bytes -= if fits { hunks.len() } else { 0 };
-        let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
-        html! {
-            details.file open[!fits || hunks.lines().count() <= OPEN_LINES_MAX] {
-                summary {
-                    (ui::code(name))
-                    span.tally { ins { "+" (count('+')) } " " del { "−" (count('-')) } }
-                }
-                @if !notes.is_empty() { p.muted.small lang="en" { (ui::text(&notes.join(", "))) } }
-                @if !fits {
-                    p.muted { (t!(locale, "git-too-long")) }
-                } @else if !hunks.is_empty() {
-                    (ui::diff(hunks))
-                }
+fn file(locale: &Locale, File { name, notes, hunks }: &File<'_>, bytes_left: &mut usize) -> Markup {
+    let fits = hunks.len() <= *bytes_left;
+    *bytes_left -= if fits { hunks.len() } else { 0 };
+    let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
+    html! {
+        details.file open[!fits || hunks.lines().count() <= OPEN_LINES_MAX] {
+            summary {
+                (ui::code(name))
+                span.tally { ins { "+" (count('+')) } " " del { "−" (count('-')) } }
+            }
+            @if !notes.is_empty() { p.muted.small lang="en" { (ui::text(&notes.join(", "))) } }
+            @if !fits {
+                p.muted { (t!(locale, "git-too-long")) }
+            } @else if !hunks.is_empty() {
+                (ui::diff(hunks))
             }
         }
     }

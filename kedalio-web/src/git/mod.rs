@@ -71,8 +71,9 @@ async fn tab(page: Page, Path(name): Path<String>, Query(query): Query<GitQuery>
     };
     let teams = service.teams().list(caller, Some(&name), None, TEAMS_DESCRIBED).await?;
     let runs: Vec<_> = teams.iter().flat_map(|team| &team.runs).collect();
+    let has_forge = service.forges().has_forge(&project).await;
     Ok(screen.render(html! {
-        @if project.local_path().is_none() {
+        @if has_forge {
             section {
                 h2 { (t!(page, "git-pulls")) }
                 @match &pulls {
@@ -85,7 +86,7 @@ async fn tab(page: Page, Path(name): Path<String>, Query(query): Query<GitQuery>
             h2 { (t!(page, "git-branches")) }
             (branch_list(&page, &project, branches, &runs, query.search.trim()))
         }
-        @if project.local_path().is_some() { p.muted { (t!(page, "git-local")) } }
+        @if !has_forge { p.muted { (t!(page, "git-local")) } }
     }))
 }
 

@@ -4,8 +4,7 @@ use kedalio_api::{Merge, MergeMethod, NewComment, NewReview, Pull, PullState, Re
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::diffs::DiffRenderer;
-use super::{forge_date, pull_address, screen, short_id};
+use super::{diffs, forge_date, pull_address, screen, short_id};
 use crate::labels::merge_method_name;
 use crate::ui::{self, Form, Locale, Page, PageResult, Path, Tone};
 
@@ -90,7 +89,7 @@ async fn pull_screen(
         service.forges().pull_diff(caller, project, number),
         service.forges().remarks(caller, project, number),
     );
-    let (patch, address) = (patch?.diff, pull_address(project, number));
+    let (patch, address) = (diffs::unless_too_large(patch)?, pull_address(project, number));
     let subtitle = html! { .row { (state_badge(page, pull.state)) .dotted { (outline(&pull)) } } };
     let forge_link = html! {
         @if let Some(url) = ui::web_address(&pull.url) {
@@ -103,7 +102,7 @@ async fn pull_screen(
         @if !pull.body.trim().is_empty() { .card { (ui::prose(&pull.body)) } }
         section {
             h2 { (t!(page, "git-differences")) }
-            .stack { (DiffRenderer::new().render(page, &patch)) }
+            (diffs::render(page, patch.as_deref()))
         }
         section {
             h2 { (t!(page, "git-conversation")) }
@@ -120,7 +119,8 @@ async fn pull_screen(
     }))
 }
 
-fn remark_card(page: &Page, Remark { author, date, body, review }: &Remark) -> Markup {
+fn remark_card(page: &Page, remark: &Remark) -> Markup {
+    let Remark { author, date, body, review, path, line } = remark;
     html! {
         article.card.stack.remark {
             .row {
@@ -131,6 +131,9 @@ fn remark_card(page: &Page, Remark { author, date, body, review }: &Remark) -> M
                     Some(ReviewKind::RequestChanges) => (ui::badge(Tone::Warn, t!(page, "git-wants-changes"))),
                     Some(ReviewKind::Comment) | None => {},
                 }
+            }
+            @if let Some(path) = path {
+                p.small { (ui::code(&line.map_or(path.clone(), |line| format!("{path}:{line}")))) }
             }
             @if !body.trim().is_empty() { (ui::prose(body)) }
         }
@@ -162,7 +165,8 @@ fn merge_form(page: &Page, pull: &Pull, address: &str, form: &Form) -> Markup {
     let methods = methods.map(|(value, method)| (value, merge_method_name(page, method)));
     html! {
         form.card.stack method="post" action={ (address) "/merge" } {
-            @if pull.mergeable == Some(false) { (ui::notice(Tone::Warn, t!(page, "git-not-mergeable"))) }
+            @if pull.is_draft { (ui::notice(Tone::Warn, t!(page, "git-draft"))) }
+            @else if pull.mergeable == Some(false) { (ui::notice(Tone::Warn, t!(page, "git-not-mergeable"))) }
             input type="hidden" name="commit" value=(pull.commit);
             (form.field("method", t!(page, "git-method"))
                 .hint(t!(page, "git-merge-hint", commit = short_id(&pull.commit)))

@@ -12,7 +12,6 @@ use crate::ui::{self, Form, Page, PageResult, Query, Screen, Section, Tone};
 
 /// A longer list is narrowed by searching.
 const REPOSITORIES_SHOWN: usize = 30;
-const BRANCHES_NAMED: usize = 5;
 
 #[derive(Deserialize)]
 pub(super) struct NewProjectQuery {
@@ -49,11 +48,7 @@ pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
         form.set_error("name", t!(page, "projects-bad-name"));
     }
     let change = settings::read_repository(&page, &mut form, &default_project()?).await?;
-    let branches = branches(&page, &form).await;
-    if !branches.is_empty() && !branches.iter().any(|branch| branch == form.text("base_branch")) {
-        let named = branches[..branches.len().min(BRANCHES_NAMED)].join(", ");
-        form.set_error("base_branch", t!(page, "projects-no-such-branch", branches = named));
-    }
+    let branches = settings::check_exists(&page, &mut form).await;
     if form.is_valid() {
         match page.service.projects().add(&page.caller, ProjectChange { name, ..change }).await {
             Ok(project) => return Ok(ui::redirect_saved(Tab::Teams.address(&project.name))),

@@ -2,12 +2,15 @@
 
 use kedalio_api::{Account, Forge, Project, ProjectChange};
 use kedalio_core::Engine;
+use kedalio_service::Error;
 use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::{SEEN, Tab, check_unchanged, fingerprint, seen_field};
 use crate::labels::{DATA_CLASSES, data_class_name, engine_name};
 use crate::ui::{self, Form, Page, PageResult, Path};
+
+const BRANCHES_NAMED: usize = 5;
 
 pub(super) async fn show(page: Page, Path(name): Path<String>) -> PageResult {
     let project = page.service.projects().get(&page.caller, &name).await?;
@@ -35,6 +38,9 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
         setup_timeout: edited(form.duration(&page, "setup_timeout"), &project.setup_timeout),
         ..ProjectChange::default()
     };
+    if change.repository.is_some() || change.base_branch.is_some() {
+        check_exists(&page, &mut form).await;
+    }
     let protected = ProjectChange { protected: change.protected.clone(), ..Default::default() };
     check(&mut form, "protected", &project, protected, t!(page, "projects-bad-branch"));
     let models = ProjectChange { models: change.models.clone(), ..Default::default() };
@@ -100,6 +106,22 @@ pub(super) async fn read_repository(
         Ok(_) => {}
     }
     Ok(ProjectChange { base_branch, ..location })
+}
+
+/// Marks a repository or a base branch that is not there, and returns the repository's branches. One
+/// that is only out of reach has none, and does not keep a project from being saved.
+pub(super) async fn check_exists(page: &Page, form: &mut Form) -> Vec<String> {
+    let (repository, forge) = (form.text("repository"), form.optional("forge"));
+    let found = page.service.forges().repository_branches(&page.caller, repository, forge).await;
+    if found.as_ref().is_err_and(Error::is_missing_repository) {
+        form.set_error("repository", t!(page, "projects-no-such-repository"));
+    }
+    let branches = found.unwrap_or_default();
+    if !branches.is_empty() && !branches.iter().any(|branch| branch == form.text("base_branch")) {
+        let named = branches[..branches.len().min(BRANCHES_NAMED)].join(", ");
+        form.set_error("base_branch", t!(page, "projects-no-such-branch", branches = named));
+    }
+    branches
 }
 
 /// Shows `advice` under a field if the project would refuse the change that the field makes.

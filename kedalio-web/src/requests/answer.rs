@@ -35,7 +35,8 @@ pub(super) fn buttons(
         Origin::Request => "",
     };
     html! {
-        @if request.holds_back_work() { p.small { (t!(page, "requests-holds-back")) } }
+        @if !request.findings.is_empty() { p.small { (t!(page, "requests-passes")) } }
+        @else if request.holds_back_work() { p.small { (t!(page, "requests-holds-back")) } }
         form.stack id=(id) method="post" action={ "/requests/" (request.id) } {
             (form.error_notice(page))
             input type="hidden" name="back" value=(back);

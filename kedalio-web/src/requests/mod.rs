@@ -122,6 +122,7 @@ fn question(locale: &Locale, request: &Request) -> String {
     let (agent, tool) = (agent_name(locale, &request.run), &request.call.tool);
     match tool.as_str() {
         _ if request.host.is_some() => t!(locale, "connections-asks", agent = agent),
+        _ if !request.findings.is_empty() => t!(locale, "requests-asks-pass", agent = agent),
         _ if request.holds_back_work() => t!(locale, "requests-asks-push-files", agent = agent),
         _ if !request.pushes.is_empty() => t!(locale, "requests-asks-push", agent = agent),
         "Bash" => t!(locale, "requests-asks-run", agent = agent),

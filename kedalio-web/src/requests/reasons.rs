@@ -19,6 +19,8 @@ pub(super) fn list(locale: &Locale, request: &Request, most: usize) -> Markup {
     };
     html! {
         ul.reasons {
+            // An answer passes each of these, so none is left out.
+            @for finding in &request.findings { li { span { (ui::text(&locale.message(finding))) } } }
             @for each in request.reasons.iter().take(most) {
                 li {
                     span { (reason(locale, each)) }

@@ -1,6 +1,7 @@
 //! `kedalio project`: lists, shows, adds, changes and removes projects.
 
 mod changes;
+mod mcp;
 mod offers;
 mod sandbox;
 mod secrets;
@@ -17,7 +18,7 @@ use crate::arguments::Subcommands;
 use crate::checkout::Checkout;
 use crate::render;
 use crate::session::{OwnerSession, url_encode};
-use crate::terminal::{Format, Text, Tone};
+use crate::terminal::{Format, Text, Tone, print_stderr};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum ProjectCommand {
@@ -32,7 +33,7 @@ pub(crate) enum ProjectCommand {
     Add {
         /// A name like a folder's, such as personal/site [default: the repository's folder]
         name: Option<String>,
-        /// An https address or a local path [default: this repository, on its current branch]
+        /// An https address or a local path [default: this repository]
         repository: Option<String>,
         #[command(flatten)]
         changes: Changes,
@@ -53,6 +54,8 @@ pub(crate) enum ProjectCommand {
     Secret(InProject<SecretCommand>),
     /// Keep the tokens of a project's private package registries in the vault
     Registry(InProject<RegistryCommand>),
+    /// Give a project's agents MCP servers
+    Mcp(InProject<mcp::McpCommand>),
     /// Show or change your rules for everything, which apply to all projects
     Rules(RuleChanges),
     /// Show rules for the calls that you keep allowing, and add those that you confirm
@@ -77,6 +80,7 @@ pub(crate) async fn run(
         ProjectCommand::Registry(args) => {
             return secrets::run_registry(session, &projects, args, format).await;
         }
+        ProjectCommand::Mcp(args) => return mcp::run(session, &projects, args, format).await,
         ProjectCommand::Remove { name } => {
             let project: Project =
                 session.delete(&format!("/projects/{}", url_encode(&name))).await?;
@@ -85,16 +89,40 @@ pub(crate) async fn run(
         }
         ProjectCommand::Show { name } => find(&projects, name)?.clone(),
         ProjectCommand::Add { name, repository, changes } => {
-            add_named(session, &projects, name, repository, &changes).await?
+            let project = add_named(session, &projects, name, repository, &changes).await?;
+            warn_if_missing(session, &project).await;
+            project
         }
         ProjectCommand::Set { name, repository, changes } => {
             let mut change = changes.for_project(find(&projects, name)?)?;
             change.repository = repository.map(resolve_repository).transpose()?;
-            session.client().await?.change_project(&change).await?
+            let project = session.client().await?.change_project(&change).await?;
+            if change.repository.is_some() || change.base_branch.is_some() {
+                warn_if_missing(session, &project).await;
+            }
+            project
         }
     };
     let secrets = secrets::of(session, &project).await?;
     format.print(&project, |text, project| describe(text, project, &secrets))
+}
+
+/// A project can be saved before its repository or its base branch is there.
+async fn warn_if_missing(session: &mut OwnerSession, project: &Project) {
+    let problem = match branches(session, project).await {
+        Ok(branches) => project.branch_problem(&branches, true).map(|problem| problem.to_string()),
+        Err(error) => Some(error.to_string()),
+    };
+    if let Some(problem) = problem {
+        print_stderr(format_args!("warning: no team can start yet: {problem}"));
+    }
+}
+
+/// The branches of a project's repository, its default one first.
+async fn branches(session: &mut OwnerSession, project: &Project) -> Result<Vec<String>> {
+    let mut path = format!("/branches?repository={}", url_encode(&project.repository));
+    path.extend(project.forge.iter().map(|forge| format!("&forge={}", url_encode(forge))));
+    session.list(&path).await
 }
 
 async fn add_named(
@@ -122,7 +150,6 @@ async fn add_named(
     };
     let mut settings = changes.for_project(&Project::new(defaults.clone())?)?;
     settings.repository = defaults.repository;
-    settings.base_branch = settings.base_branch.or(defaults.base_branch);
     add(session, projects, settings).await
 }
 
@@ -143,7 +170,6 @@ pub(super) fn settings_for(checkout: &Checkout, projects: &[Project]) -> Project
     ProjectChange {
         name: checkout.free_name(projects),
         repository: Some(checkout.repository.clone()),
-        base_branch: checkout.branch.clone(),
         ..ProjectChange::default()
     }
 }
@@ -156,10 +182,8 @@ pub(super) async fn add(
 ) -> Result<Project> {
     let new = Project::new(settings.clone())?;
     if settings.base_branch.is_none() && projects.iter().all(|project| project.name != new.name) {
-        let mut path = format!("/branches?repository={}", url_encode(&new.repository));
-        path.extend(settings.forge.iter().map(|forge| format!("&forge={}", url_encode(forge))));
         // A project can be saved before its repository is reachable.
-        let branches = session.list(&path).await.unwrap_or_default();
+        let branches = branches(session, &new).await.unwrap_or_default();
         settings.base_branch = Some(new.base_among(&branches).to_owned());
     }
     Ok(session.client().await?.add_project(&settings).await?)

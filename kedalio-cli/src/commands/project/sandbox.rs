@@ -80,6 +80,7 @@ impl SandboxOptions {
                 processes: self.processes,
                 disk_mib: self.disk,
             },
+            ..SandboxChange::default()
         })
     }
 }
@@ -93,6 +94,10 @@ pub(super) fn describe(text: &mut Text, sandbox: &SandboxSettings, secrets: &Pro
     text.list("memory", memory_mib.map(size_text)).list("processes", processes);
     text.list("disk", disk_mib.map(size_text));
     text.list("variables", sandbox.variables.iter().map(|(name, value)| format!("{name}={value}")));
+    text.list(
+        "MCP",
+        sandbox.mcp_servers.iter().map(|(name, it)| format!("{name}: {}", it.summary())),
+    );
     text.list("secrets", &secrets.variables);
     text.list("registries", secrets.registries.iter().map(registry_text));
 }

@@ -13,10 +13,10 @@ use crate::terminal::Format;
 #[derive(Debug, clap::Args)]
 pub(crate) struct InProject<C: clap::Subcommand> {
     #[command(subcommand)]
-    command: Option<C>,
+    pub(super) command: Option<C>,
     /// [default: this repository's project]
     #[arg(long, value_name = "NAME", global = true)]
-    project: Option<String>,
+    pub(super) project: Option<String>,
 }
 
 #[derive(Debug, clap::Subcommand)]

@@ -73,6 +73,7 @@ impl Launch {
             answer_within: self.start.answer_within,
             owner_answer_within: self.start.owner_answer_within,
             start: self.local.as_ref().map(|local| local.head.clone()),
+            folder: self.local.as_ref().and_then(LocalSource::folder),
             host: self.start.host.clone(),
             ..NewTeam::default()
         };

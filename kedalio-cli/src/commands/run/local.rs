@@ -14,6 +14,7 @@ use crate::render::count;
 use crate::session::OwnerSession;
 use crate::settings::{PROJECT_FILE, SettingsFile};
 use crate::terminal::{Text, Tone};
+use crate::unused;
 
 const FILES_SHOWN: usize = 10;
 
@@ -38,6 +39,10 @@ impl LocalSource {
 
     pub(super) fn root(&self) -> &Path {
         &self.checkout.root
+    }
+
+    pub(super) fn folder(&self) -> Option<String> {
+        self.checkout.folder.clone()
     }
 
     /// The repository's project, or the one that it would get.
@@ -102,16 +107,21 @@ impl LocalSource {
 
     pub(super) fn start(&self) -> String {
         let branch = self.checkout.branch.as_deref().unwrap_or("a detached HEAD");
-        format!("{:.10}, on {branch}", self.head)
+        let folder = self.folder().map(|folder| format!(", in {folder}")).unwrap_or_default();
+        format!("{:.10}, on {branch}{folder}", self.head)
     }
 
-    /// Lists what the team does not get: unconfirmed rules and uncommitted files.
+    /// Lists what the team does not get: unconfirmed rules, parts of the set-up, uncommitted files.
     pub(super) fn left_out(&self, text: &mut Text, project: &Project) {
         let unconfirmed = self.unconfirmed(project);
         if !unconfirmed.is_empty() {
             let heading =
                 format!("Not in force from {PROJECT_FILE}; --trust-settings confirms them");
             text.styled_line(Tone::Caution, heading).list("allow", unconfirmed);
+        }
+        let unused = unused::find(&self.checkout, project);
+        if !unused.is_empty() {
+            text.styled_line(Tone::Caution, "Found, and not used").list("", unused);
         }
         if !self.uncommitted.is_empty() {
             text.styled_line(Tone::Caution, "The agents will not see these uncommitted files");

@@ -15,7 +15,7 @@ use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, Te
 
 use self::display::RunDisplay;
 use self::launch::Launch;
-use super::stop;
+use super::{review, stop};
 use crate::arguments::{RestrictiveRules, engine_among};
 use crate::data_folder::DataOption;
 use crate::render;
@@ -139,7 +139,7 @@ async fn follow_to_end(
         _ = signals.next() => None,
     };
     if let Some(team) = ended {
-        report(display, &team);
+        report(session, display, &team).await;
         return Ok(status_of(&team).into());
     }
     display.warn("Stopping the team, and saving its work. Ctrl-C again leaves at once.");
@@ -147,16 +147,17 @@ async fn follow_to_end(
     tokio::select! {
         stopped = stop::stop(session, &lead) => {
             stopped?;
-            report(display, &session.client().await?.team(id).await?);
+            let team = session.client().await?.team(id).await?;
+            report(session, display, &team).await;
         }
         _ = signals.next() => display.warn(format_args!("To finish: kedalio stop {id}")),
     }
     Ok(INTERRUPTED.into())
 }
 
-fn report(display: &mut RunDisplay, team: &TeamView) {
-    let mut text = Text::new();
-    render::team::report(text.end_line(), team);
+async fn report(session: &mut OwnerSession, display: &mut RunDisplay, team: &TeamView) {
+    let (mut text, changes) = (Text::new(), review::changes(session, team).await);
+    render::team::report(text.end_line(), team, changes.as_ref());
     let lead = &team.runs[0];
     if let Some(resume_hint) = render::team::resume_hint(lead) {
         text.styled_line(Tone::Caution, resume_hint);

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use uuid::Uuid;
 
+use super::skills::{self, Skills};
 use crate::driver::Launch;
 use crate::engine::hook::TIMEOUT_SECONDS;
 use crate::error::Result;
@@ -28,8 +29,10 @@ pub(in crate::engine) const NO_TELEMETRY: [(&str, &str); 4] = [
 ];
 
 /// A script that passes the first line of its input to the engine through a pipe, which can be read
-/// only once. Any command could read a variable in `/proc`.
-const PASS_TOKEN: &str = r#"IFS= read -r token && exec "$@" 3< <(printf %s "$token")"#;
+/// only once. Any command could read a variable in `/proc`. It first goes to the folder `$1`, where
+/// a resumed engine must be to find its conversation.
+const PASS_TOKEN: &str = r#"{ [ -d "$1" ] || mkdir -p "$1"; } && cd "$1" && IFS= read -r token &&
+    exec "${@:2}" 3< <(printf %s "$token")"#;
 
 /// Makes the engine ask about every call, also one that a failed hook would let through.
 pub(super) const ASK_RULE: &str = "*";
@@ -39,19 +42,29 @@ pub(super) fn build(
     program: &Path,
     launch: &Launch,
     meter: &Meter,
+    skills: &Skills,
     resume: Option<Uuid>,
 ) -> Result<Command> {
-    let team_tools = json!({ "mcpServers": { "kedalio": {
-        "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000,
-    } } });
-    // Before each fetch the engine would ask Anthropic about the host, past the meter.
-    let settings = json!({ "permissions": { "ask": [ASK_RULE] }, "skipWebFetchPreflight": true });
+    let mut servers = launch.mcp_servers.clone();
+    let team_tools = json!({ "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000 });
+    servers.insert("kedalio".to_owned(), team_tools);
+    let settings = json!({
+        "permissions": { "ask": [ASK_RULE] },
+        // Before each fetch the engine would ask Anthropic about the host, past the meter.
+        "skipWebFetchPreflight": true,
+        "disableBundledSkills": true,
+        "disableSkillShellExecution": true,
+        "skillOverrides": { "plugin-authoring": "off" },
+    });
+    let plugin = skills.write_plugin()?;
     launch.sandbox.conceal_next_program();
     let program = locate(program)?;
-    let engine = [ExtraPath::Program(program.clone())];
+    let mut engine = vec![ExtraPath::Program(program.clone())];
+    engine.extend(plugin.clone().map(ExtraPath::ReadOnly));
     let mut command = launch.sandbox.command(Path::new("bash"), &engine)?;
     // With `-p`, bash does not read BASH_ENV, which would give the engine the project's variables.
-    command.args(["--norc", "-p", "-c", PASS_TOKEN, "bash"]).arg(program);
+    command.args(["--norc", "-p", "-c", PASS_TOKEN, "bash"]);
+    command.arg(launch.worktree.join(&launch.folder)).arg(program);
     let token_variable = if meter.is_for_subscription() {
         "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR"
     } else {
@@ -63,8 +76,8 @@ pub(super) fn build(
         .args(["--permission-mode", "manual", "--permission-prompt-tool", "stdio"])
         .args(["--settings", &settings.to_string()])
         // A repository's settings could run hooks, start servers and redirect the model's traffic.
-        .args(["--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config"])
-        .args(["--mcp-config", &team_tools.to_string(), "--tools", TOOLS])
+        .args(["--setting-sources", "", "--strict-mcp-config"])
+        .args(["--mcp-config", &json!({ "mcpServers": servers }).to_string()])
         .args(launch.model.iter().map(|model| format!("--model={model}")))
         .envs(NO_TELEMETRY)
         .env("ANTHROPIC_BASE_URL", meter.url())
@@ -73,6 +86,12 @@ pub(super) fn build(
         .env("CLAUDE_CODE_TMPDIR", launch.state.join("tmp"))
         .env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
         .env("ENABLE_TOOL_SEARCH", "false");
+    match plugin {
+        Some(plugin) => command
+            .args(["--tools", &format!("{TOOLS},{}", skills::TOOL), "--plugin-dir"])
+            .arg(plugin),
+        None => command.args(["--tools", TOOLS, "--disable-slash-commands"]),
+    };
     if let Some(conversation) = resume {
         command.arg(format!("--resume={conversation}"));
     }

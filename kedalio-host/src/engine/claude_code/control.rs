@@ -1,16 +1,19 @@
 //! Claude Code's control protocol: answers its hooks and permission checks.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::command::ASK_RULE;
+use super::skills::{self, Skills};
 use crate::driver::{Permission, RunHandle};
 use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
+use crate::engine::notes::Notes;
 use crate::error::{HostError, Result};
 use crate::meter::SearchPermit;
 
@@ -32,11 +35,19 @@ pub(super) struct Control {
     searches: SearchPermit,
     /// The calls that the hook allowed, until the engine's own permission check asks about them.
     allowed: Mutex<HashSet<String>>,
+    notes: Mutex<Notes>,
+    skills: Skills,
 }
 
 impl Control {
-    pub(super) fn new(exchange: Exchange, run: Arc<dyn RunHandle>, searches: SearchPermit) -> Self {
-        Self { exchange, run, searches, allowed: Mutex::default() }
+    pub(super) fn new(
+        exchange: Exchange,
+        run: Arc<dyn RunHandle>,
+        searches: SearchPermit,
+        notes: Notes,
+        skills: Skills,
+    ) -> Self {
+        Self { exchange, run, searches, allowed: Mutex::default(), notes: notes.into(), skills }
     }
 
     /// Sends a control request. Never returns if the engine dies first.
@@ -103,6 +114,41 @@ impl Control {
     }
 
     async fn before_tool_call(&self, input: &Value) -> Result<Value> {
+        if input["tool_name"] == skills::TOOL {
+            return self.before_skill(input).await;
+        }
+        let mut answer = self.decide(input).await?;
+        // As in plain Claude Code, a folder's instructions come with the first of its files.
+        let file =
+            ["file_path", "notebook_path"].iter().find_map(|key| input["tool_input"][key].as_str());
+        if let Some(folder) =
+            file.and_then(|file| Path::new(file).parent()).filter(|_| is_allow(&answer))
+        {
+            let notes = self.notes.lock().down_to(folder);
+            if !notes.is_empty() {
+                answer["hookSpecificOutput"]["additionalContext"] = notes.into();
+            }
+        }
+        Ok(answer)
+    }
+
+    /// The engine never gets the arguments, since it would read an `@path` among them.
+    async fn before_skill(&self, input: &Value) -> Result<Value> {
+        let text = |key| input["tool_input"][key].as_str().unwrap_or_default();
+        let Some((name, skill)) = self.skills.text(text("skill"), text("args")) else {
+            return Ok(hook::decision("deny", "Only the repository's own skills can be used."));
+        };
+        let mut judged = input.clone();
+        judged["tool_input"]["skill"] = name.into();
+        let mut answer = self.decide(&judged).await?;
+        if is_allow(&answer) {
+            answer["hookSpecificOutput"]["updatedInput"] = json!({ "skill": text("skill") });
+            answer["hookSpecificOutput"]["additionalContext"] = skill.into();
+        }
+        Ok(answer)
+    }
+
+    async fn decide(&self, input: &Value) -> Result<Value> {
         Ok(match hook::decide(&*self.run, input).await? {
             Permission::Granted => {
                 let id = input["tool_use_id"].as_str().unwrap_or_default();
@@ -136,4 +182,8 @@ impl Control {
         self.searches.set(false);
         hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }
+}
+
+fn is_allow(answer: &Value) -> bool {
+    answer["hookSpecificOutput"]["permissionDecision"] == "allow"
 }

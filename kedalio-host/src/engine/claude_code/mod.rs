@@ -3,6 +3,7 @@
 mod command;
 mod control;
 mod session;
+mod skills;
 
 pub(super) use self::command::NO_TELEMETRY;
 pub(super) use self::session::start;

@@ -13,8 +13,9 @@ use uuid::Uuid;
 
 use super::command;
 use super::control::{Control, USER_PROMPT_SUBMIT};
+use super::skills::Skills;
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
-use crate::engine::notes;
+use crate::engine::notes::Notes;
 use crate::engine::process::{Output, Process};
 use crate::engine::program::{Credentials, Program, Started};
 use crate::meter::{Api, Meter, Provider};
@@ -54,15 +55,16 @@ pub(in crate::engine) fn start(
         Provider::new(Api::Messages, url, &key)?
     })?;
     let earlier = command::earlier_conversation(&launch.state);
-    let command = command::build(&program.path, &launch, &meter, earlier)?;
+    let skills = Skills::find(&launch.worktree, &launch.folder);
+    let command = command::build(&program.path, &launch, &meter, &skills, earlier)?;
     let (process, exchange, output) = Process::spawn(command)?;
     exchange.send(meter.token().expose_secret());
-    let control = Arc::new(Control::new(exchange, run, meter.restrict_searches()));
+    // With its settings off, the engine reads only the top CLAUDE.md, so the host adds the rest.
+    let mut notes = Notes::new(&launch.worktree, &["CLAUDE.md"]);
+    let added = notes.read(["AGENTS.md"]) + &notes.down_to(&launch.worktree.join(&launch.folder));
+    let control = Arc::new(Control::new(exchange, run, meter.restrict_searches(), notes, skills));
     let (sender, events) = mpsc::unbounded_channel();
     let reader = AbortOnDropHandle::new(tokio::spawn(read(output, control.clone(), sender)));
-
-    // With its settings off, the engine reads only CLAUDE.md, so the host adds AGENTS.md.
-    let notes = notes::read(&launch.worktree, &["AGENTS.md"], &["CLAUDE.md"]);
     Ok(Box::new(ClaudeCodeSession {
         process,
         meter,
@@ -70,7 +72,7 @@ pub(in crate::engine) fn start(
         reader,
         events,
         unread: HashSet::new(),
-        instructions: launch.instructions + &notes,
+        instructions: launch.instructions + &launch.owner_notes + &added,
         install: program.spec.install,
         is_resumed: earlier.is_some(),
     }))

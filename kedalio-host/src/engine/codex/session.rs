@@ -13,7 +13,7 @@ use super::handshake::{self, Thread};
 use super::hook_server::HookServer;
 use super::rpc::RpcClient;
 use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
-use crate::engine::notes;
+use crate::engine::notes::Notes;
 use crate::engine::process::Process;
 use crate::engine::program::{Credentials, Program, Started};
 use crate::meter::{Api, Meter, Provider};
@@ -43,7 +43,9 @@ pub(in crate::engine) fn start(
     let hook_server = HookServer::open(run)?;
     launch.forward(hook_server.address.port())?;
     let placeholders = command::placeholders(&launch.worktree);
-    let notes = notes::read(&launch.worktree, &["AGENTS.md", "CLAUDE.md"], &[]);
+    let mut notes = Notes::new(&launch.worktree, &[]);
+    let notes = notes.read(["AGENTS.md", "CLAUDE.md"])
+        + &notes.down_to(&launch.worktree.join(&launch.folder));
     let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
     let (process, exchange, output) = Process::spawn(command)?;
     let (rpc, (sender, turns)) = (Arc::new(RpcClient(exchange)), mpsc::unbounded_channel());

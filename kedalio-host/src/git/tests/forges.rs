@@ -69,8 +69,7 @@ impl MockForge {
     /// Starts the run `t-1` from the forge, and saves some work of its own.
     async fn work(&self) {
         let tree = self.tree();
-        let commit = self.remote(TOKEN).begin(&tree.run, "dev", None).await.unwrap();
-        tree.create("dev", &commit).await.unwrap();
+        self.remote(TOKEN).check_out(&tree, None).await.unwrap();
         sh(tree.path(), "echo two >a");
         tree.save(&NoSecrets).await.unwrap();
     }

@@ -1,7 +1,9 @@
 //! Tests of working trees, saving and pushing, with real git and local repositories.
 
+mod checkouts;
 mod edits;
 mod forges;
+mod generated;
 mod saving;
 mod secrets;
 
@@ -27,7 +29,7 @@ impl CommitFilter for NoSecrets {
         &NONE
     }
 
-    async fn may_commit(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
+    async fn may_read(&self, files: &[PathBuf]) -> Result<Vec<bool>> {
         Ok(files.iter().map(|file| !file.ends_with(".env")).collect())
     }
 }
@@ -61,12 +63,23 @@ fn remote(store: &Arc<GitStore>) -> Remote {
 
 impl Remote {
     async fn publish_all(&self, tree: &WorkTree) -> Result<Option<Destination>> {
-        self.publish_saved(&tree.run, &tree.unpublished().await?).await
+        let mut destination = None;
+        for commit in tree.unpublished().await? {
+            destination = destination.or(self.publish_saved(&tree.run, &commit).await?);
+        }
+        Ok(destination)
+    }
+
+    async fn check_out(&self, tree: &WorkTree, start: Option<&str>) -> Result<()> {
+        let commit = self.begin(&tree.run, "dev", start).await?;
+        let checkout =
+            self.complete(&commit, Some(&self.team_start(&tree.run, None).await?)).await?;
+        tree.create("dev", &checkout, &checkout).await
     }
 }
 
 async fn save(tree: &WorkTree) -> Result<Saved> {
-    let left_out = tree.save(&NoSecrets).await?;
+    let left_out = tree.save(&NoSecrets).await?.into_keys().collect();
     let diverted = match remote(&tree.store).publish_all(tree).await?.unwrap() {
         Destination::OtherBranch(branch) => Some(branch),
         Destination::OwnBranch(_) => None,
@@ -111,11 +124,13 @@ impl Project {
     }
 
     async fn tree(&self, run: &str, start: Option<&str>) -> WorkTree {
+        self.try_tree(run, start).await.unwrap()
+    }
+
+    async fn try_tree(&self, run: &str, start: Option<&str>) -> Result<WorkTree> {
         let tree =
             WorkTree::new(self.store.clone(), id(run), self.root.path().join(run).join("work"));
-        let commit = remote(&self.store).begin(&id(run), "dev", start).await.unwrap();
-        tree.create("dev", &commit).await.unwrap();
-        tree
+        remote(&self.store).check_out(&tree, start).await.map(|()| tree)
     }
 
     /// Runs `script` in the tree of a new run `t-1`, and saves its work.
@@ -225,7 +240,7 @@ async fn a_submodule_that_is_not_checked_out_stays_as_it_is() {
 async fn withheld_files_and_inner_repositories_are_named_and_not_committed() {
     let project = Project::new();
     let (tree, saved) = project.work("echo key >.env; git init -q inner; echo c >c").await;
-    assert_eq!(saved.left_out, [tree.path().join("inner"), tree.path().join(".env")]);
+    assert_eq!(saved.left_out, [tree.path().join(".env"), tree.path().join("inner")]);
     assert_eq!(project.sh("git diff --name-only dev kedalio/t-1"), "c");
 }
 

@@ -88,7 +88,6 @@ async fn work_that_no_push_can_carry_is_named() {
     let cases = [
         ("git worktree add -q --detach ../linked; echo two >../linked/a", ".git/worktrees"),
         ("echo x >lib/x", "lib"),
-        ("mkdir -p .git/lfs/objects; echo x >.git/lfs/objects/x", ".git/lfs/objects"),
         (too_deep, "deep"),
     ];
     for (script, name) in cases {
@@ -109,7 +108,7 @@ async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
             &NONE
         }
 
-        async fn may_commit(&self, _: &[PathBuf]) -> Result<Vec<bool>> {
+        async fn may_read(&self, _: &[PathBuf]) -> Result<Vec<bool>> {
             Err(HostError::Run("the server is away".into()))
         }
     }

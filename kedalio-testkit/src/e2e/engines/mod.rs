@@ -200,7 +200,7 @@ impl EngineFixture {
         ChildGuard::spawn(command.stdout(log.try_clone().unwrap()).stderr(log))
     }
 
-    fn log(&self) -> PathBuf {
+    pub fn log(&self) -> PathBuf {
         self.root.path().join("server.log")
     }
 

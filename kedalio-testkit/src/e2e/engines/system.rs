@@ -1,11 +1,12 @@
 //! Helpers that inspect the fixture's git repository, files and processes.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::EngineFixture;
-use crate::e2e::git;
+use crate::e2e::process::link_or_copy;
+use crate::e2e::{CommandOutcome, git, installed};
 
 #[derive(Debug)]
 pub struct ProcessInfo {
@@ -19,6 +20,35 @@ impl EngineFixture {
     #[track_caller]
     pub fn git(&self, arguments: &str) -> String {
         git(&self.repository, arguments).unwrap()
+    }
+
+    /// Runs a script as the owner, in the project's repository.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        self.command(Path::new("sh")).args(["-ec", script]).succeeds()
+    }
+
+    /// Gives the owner a name for git, and the project the rules of a new one.
+    pub fn with_defaults(mut self) -> Self {
+        self.project.as_object_mut().unwrap().remove("delegation");
+        self.write_at_home(
+            ".gitconfig",
+            "[user]\nname = The Owner\nemail = owner@example.test\n[protocol \"file\"]\nallow = always\n",
+        );
+        self
+    }
+
+    /// Installs the pinned Git LFS for the owner.
+    pub fn with_git_lfs(mut self) -> Self {
+        let program =
+            installed::in_repository("target/git-lfs/bin/git-lfs", "scripts/install-git-lfs");
+        let folder = self.home.join("bin");
+        fs::create_dir_all(&folder).unwrap();
+        link_or_copy(&program, &folder.join("git-lfs"));
+        self.variables
+            .push(("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())));
+        self.sh("git lfs install --skip-repo");
+        self
     }
 
     /// Commits these files, and whatever else has changed.

@@ -1,0 +1,12 @@
+# Stands in for a filter that this run does not have. Usage: sh missing-filter FILTER PATH
+# Content that git has already passes as it is, so files that nobody has changed stay unchanged.
+content=$(mktemp) || exit
+trap 'rm -f "$content"' EXIT
+cat >"$content" || exit
+if git cat-file -e "$(git hash-object --no-filters "$content")" 2>/dev/null; then
+    cat "$content"
+else
+    echo "Kedalio: $2 must go through the filter $1, which this run does not have." >&2
+    echo "Leave that file out of your commits, and mention it in your summary." >&2
+    exit 1
+fi
