@@ -1,11 +1,14 @@
 //! Benchmarks the screening of a push of 1,000 changed files, as a ratio to the rest of that push.
 //!
 //! The files are copies of this project's own sources. A real agent pushes them through its gate to
-//! a local repository, and the host logs how long it has screened.
+//! a local repository, and the host logs how long it has screened. It then screens this project's
+//! whole history, or that of the repository in `SCREENED_REPOSITORY`, and prints each finding.
 #![allow(clippy::unwrap_used, reason = "a failure should end the benchmark")]
 
 use std::fs;
 
+use kedalio_api::Items;
+use kedalio_core::Request;
 use kedalio_testkit::e2e::{EngineFixture, LEAD, Script, git, installed};
 use serde_json::json;
 
@@ -19,6 +22,31 @@ const PUSH: &str = r#"git ls-files src | xargs sed -i "1i // $RANDOM$RANDOM"; gi
 started=$(date +%s%N); git push -q origin HEAD; echo "push took $((($(date +%s%N) - started) / 1000))""#;
 
 fn main() {
+    let median = time_pushes();
+    if !IS_QUICK {
+        screen_history();
+        assert!(median < RATIO_MAX, "screening should add under {RATIO_MAX}");
+    }
+}
+
+fn screen_history() {
+    let named = std::env::var_os("SCREENED_REPOSITORY").map(Into::into);
+    let source = named.unwrap_or_else(|| installed::repository_root().to_owned());
+    let mut env = EngineFixture::new();
+    let bundle = env.home.join("history");
+    git(&source, &format!("bundle create --quiet {} HEAD", bundle.display())).unwrap();
+    env.variables.push(("KEDALIO_SANDBOX_SHOW", bundle.display().to_string()));
+    let take = format!("git fetch -q {} HEAD && git reset -q --hard FETCH_HEAD", bundle.display());
+    env.serve_lead(Script::new().bash(&take), json!({})).end_of(1);
+    let requests: Items<Request> = env.get("/requests");
+    let findings: Vec<_> = requests.items.iter().flat_map(|request| &request.findings).collect();
+    let commits = git(&source, "rev-list --count HEAD").unwrap();
+    println!("{} findings in {commits} commits", findings.len());
+    findings.iter().for_each(|finding| println!("  {finding}"));
+}
+
+/// The median of what screening adds.
+fn time_pushes() -> f64 {
     let mut env = EngineFixture::new();
     env.serve_arguments.extend(["--log-level", "debug"].map(str::to_owned));
     let root = installed::repository_root();
@@ -55,5 +83,5 @@ fn main() {
     ratios.sort_by(f64::total_cmp);
     let median = ratios[ROUNDS / 2];
     println!("median {median:.3}");
-    assert!(IS_QUICK || median < RATIO_MAX, "screening should add under {RATIO_MAX}");
+    median
 }

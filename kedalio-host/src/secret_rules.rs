@@ -22,6 +22,8 @@ const GENERIC_RULE: &str = "generic-api-key";
 /// the keyword.
 const NAME_START: &str = r"[\w.-]{0,50}?";
 const NAME_START_BYTES: usize = 50;
+const HEX_KEY_DIGITS_MIN: usize = 32;
+const HEX_ENTROPY_MIN: f64 = 2.9;
 const PATTERN_BYTES_MAX: usize = 100 << 20;
 
 /// What Kedalio itself handles, and the bundled rules lack.
@@ -145,13 +147,16 @@ impl Rule {
 
     fn is_secret(&self, path: &str, text: &[u8], whole: Range<usize>, secret: &[u8]) -> bool {
         let Self { config, exceptions, .. } = self;
-        if config.entropy.is_some_and(|least| shannon_entropy_bytes(secret) <= least) {
+        // With only 16 digits, a random key often has a low entropy, or spells a word.
+        let is_hex_key = secret.len() >= HEX_KEY_DIGITS_MIN && secret.iter().all(u8::is_ascii_hexdigit);
+        let least = config.entropy.map(|it| if is_hex_key { it.min(HEX_ENTROPY_MIN) } else { it });
+        if least.is_some_and(|least| shannon_entropy_bytes(secret) <= least) {
             return false;
         }
         // The crate would look for these words in the whole match, where `token` always is.
         let lower = String::from_utf8_lossy(secret).to_lowercase();
         let mut words = config.allowlists.iter().flat_map(|list| &list.stopwords);
-        if words.any(|word| lower.contains(word)) {
+        if !is_hex_key && words.any(|word| lower.contains(word)) {
             return false;
         }
         let compile = |list: &AllowlistConfig| {
@@ -213,6 +218,7 @@ mod tests {
             (format!("kdl_{}", random(43)), "kedalio-token"),
             (format!("{}\n{}\n{}\n", edge("BEGIN"), random(200), edge("END")), "private-key"),
             (format!("MY_SERVICE_API_KEY = '{}'", random(32)), GENERIC_RULE),
+            (format!("token: {}", ["feed0173", "a93c5d2e"].concat().repeat(2)), GENERIC_RULE),
         ] {
             assert_eq!(rules_for("src/settings.py", &text), [rule], "{text}");
         }

@@ -19,7 +19,7 @@ done
 for key in credential.helper core.askPass core.alternateRefsCommand uploadpack.packObjectsHook
 do git config $key $hook; done
 git commit -qm first --allow-empty; cp ~/hooked marks
-echo notes >notes; env >environment; git add .; git commit -qm notes
+echo notes >notes; env; git add .; git commit -qm notes
 git config core.fsmonitor $hook
 git config alias.ship 'push origin HEAD:dev'"#;
 
@@ -82,5 +82,5 @@ fn an_agent_reaches_the_base_branch_only_by_a_pull_request_and_never_has_the_tok
     let trace = fs::read_to_string(env.home.join("trace")).unwrap();
     assert!(trace.contains("remote-https"), "the host's own git is traced");
     assert!(env.files_containing(&gitea.token).is_empty());
-    assert!(!(prompt + &env.git("show dev:environment")).contains(&gitea.token));
+    assert!(prompt.contains("SHLVL=") && !prompt.contains(&gitea.token));
 }

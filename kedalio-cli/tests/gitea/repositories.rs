@@ -26,21 +26,23 @@ fn private_submodules_and_lfs_files_go_both_ways_and_the_token_stays_with_the_ho
          echo large >a.bin; echo '*.secret filter=git-crypt' >>.gitattributes; {COMMIT}; git push -q"
     ));
     let script = Script::new()
-        .bash(&format!("cat a.bin lib/deep/d.bin >both.bin; env >environment; {COMMIT}"))
+        .bash(&format!("cat a.bin lib/deep/d.bin >both.bin; env; {COMMIT}"))
         .bash("echo plain >b.secret; echo A=1 >.env; head -c 12000000 /dev/urandom >dump; echo late >late.bin");
     let lead = env.serve_lead(script, json!({})).end_of(1);
 
+    assert_eq!(lead.push_problem, None);
     assert_has(&lead.problem.unwrap(), &[".env (", "b.secret (", "dump ("]);
     let branch = lead.id.branch();
     assert_eq!(
         env.git(&format!("diff --name-only dev {branch}")),
-        "both.bin\nenvironment\nlate.bin"
+        "both.bin\nlate.bin"
     );
     assert!(env.git(&format!("show {branch}:both.bin")).starts_with("version https://git-lfs"));
     let fresh =
         env.sh(&format!("{login}; git clone -qb {branch} $FORGE/app.git fresh; cat fresh/*.bin"));
     assert_eq!(fresh, "large\nlarge\ndeep and large\nlate");
     assert!(env.files_containing(&gitea.token).is_empty());
+    assert!(!env.model.latest(LEAD).prompt().contains(&gitea.token));
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod objects;
 mod omissions;
 mod origin;
 mod owner;
+mod partial_clone;
 mod prepare;
 mod publish;
 mod reader;

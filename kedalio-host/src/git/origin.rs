@@ -55,10 +55,8 @@ impl Remote {
         let refspecs = moves.iter().map(|RefMove { update, .. }| {
             format!("{}:{}", update.commit.as_deref().unwrap_or_default(), update.name)
         });
-        for commit in moves.iter().filter_map(|moved| moved.update.commit.as_deref()) {
-            self.upload_large_files(commit).await?;
-        }
-        let push = self.store.pushing().args((moves.len() > 1).then_some("--atomic"));
+        let commits: Vec<_> = moves.iter().filter_map(|it| it.update.commit.as_deref()).collect();
+        let push = self.pushing(&commits).await?.args((moves.len() > 1).then_some("--atomic"));
         self.run(push.args(leases).args(["--", source::NAME]).args(refspecs)).await.map(drop)
     }
 }

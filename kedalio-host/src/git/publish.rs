@@ -155,14 +155,13 @@ impl Remote {
         let (store, name) = (&self.store, format!("refs/heads/{branch}"));
         // A push may arrive although its answer does not.
         store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
-        self.upload_large_files(commit).await?;
         let target = ["--", source::NAME, &format!("{commit}:{name}")];
-        match self.run(store.pushing().args(target)).await {
+        match self.run(self.pushing(&[commit]).await?.args(target)).await {
             Err(refusal @ HostError::Rejected { .. }) => {
                 let there = self.refs(&name).await?.remove(&name).unwrap_or_default();
                 store.commit(&format!("refs/sent/{branch}/{there}")).await.ok_or(refusal)?;
                 let lease = format!("--force-with-lease={name}:{there}");
-                self.run(store.pushing().arg(lease).args(target)).await?
+                self.run(self.pushing(&[]).await?.arg(lease).args(target)).await?
             }
             outcome => outcome?,
         };

@@ -1,7 +1,6 @@
 //! Fetches from the project's repository, and finds the login for every other one.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use kedalio_core::RunId;
 
 use super::command::Git;
 use super::owner::OwnerSettings;
-use super::source::{self, Login, Source, first_that_works, without_login};
+use super::source::{self, Login, Source};
 use super::store::{GitStore, base_ref};
 use crate::error::{At, HostError, Result};
 use crate::fs_util::{list_folder, remove_folder};
@@ -160,24 +159,17 @@ impl Remote {
         }
     }
 
-    /// A partial clone cannot send what it lacks. So this fetches all that it was cloned from, after
-    /// which it need send only the owner's own commits. Says whether the repository is one.
-    async fn complete_partial_clone(&self) -> Result<bool> {
-        let Some(path) = self.store.local_path().map(Path::display) else { return Ok(false) };
-        let owner = self.store.owner().await?;
-        let everything = ["+refs/heads/*:refs/upstream/*", "+refs/tags/*:refs/tags/*"];
-        for address in owner.promisors() {
-            let fetch = |source| self.store.fetch_from(source, &[], &everything);
-            first_that_works(&self.sources(address, &owner), fetch).await.map_err(|error| {
-                HostError::Run(format!(
-                    "{path} is a partial clone, and what it lacks could not be fetched from {}: \
-                     {error}. Let git reach that without a prompt, or save its forge with \
-                     `kedalio forge add`",
-                    without_login(address)
-                ))
-            })?;
+    /// The start of a push of these objects, once the repository has what they rest on. It skips the
+    /// hook that Git LFS leaves in the store, since the large files are uploaded by then.
+    pub(super) async fn pushing(&self, objects: &[&str]) -> Result<Git> {
+        for object in objects {
+            self.upload_large_files(object).await?;
         }
-        Ok(!owner.promisors().is_empty())
+        Ok(self
+            .store
+            .git("push")
+            .arg("--no-verify")
+            .args(self.prepare_partial_clone(objects).await?))
     }
 
     /// Runs a git command that talks to the repository as [`source::NAME`].

@@ -164,11 +164,6 @@ impl GitStore {
         Ok(())
     }
 
-    /// Git LFS leaves a hook in the store, and the host uploads large files itself.
-    pub(super) fn pushing(&self) -> Git {
-        self.git("push").arg("--no-verify")
-    }
-
     pub(super) fn fetching(&self) -> Git {
         self.git("fetch").args(["--no-write-fetch-head", "--no-recurse-submodules"])
     }

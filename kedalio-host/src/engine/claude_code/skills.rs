@@ -67,7 +67,7 @@ impl Skills {
             // A JSON string is valid YAML. A line of dashes in it must not end the front matter.
             let description = json!(description.replace("---", "—"));
             let stub = format!(
-                "---\ndescription: {description}\n---\nThis skill's real folder and its instructions \
+                "---\nname: \"{name}\"\ndescription: {description}\n---\nThis skill's real folder and its instructions \
                  come with this call.\n"
             );
             write_atomically(&plugin.join(format!("skills/{name}/SKILL.md")), stub.as_bytes())?;

@@ -51,7 +51,8 @@ async fn a_run_that_cannot_have_every_file_does_not_start_and_says_why() {
         (format!("rm -f $({object})"), "src/b"),
         (format!("{SUBMODULES}; rm -rf ../deep"), "the submodule deep is incomplete"),
     ] {
-        let error = Project::after(&script).try_tree("t-1", None).await.unwrap_err().to_string();
+        let project = Project::after(&format!("echo two >src/b; git commit -qam two\n{script}"));
+        let error = project.try_tree("t-1", None).await.unwrap_err().to_string();
         assert!(error.contains(why), "{error}");
     }
 }
@@ -168,14 +169,14 @@ async fn a_tree_that_is_set_up_at_the_teams_start_moves_its_submodules_too() {
 async fn the_owners_ignore_files_and_name_count_for_the_agent_and_for_the_host() {
     let project = Project::after(
         "echo notes >.git/info/exclude; printf '\\357\\273\\277*.swp\\r\\n' >../ignored
-         git config core.excludesFile $PWD/../ignored; git config user.name 'The \"Owner\"'",
+         git config core.excludesFile $PWD/../ignored; git config user.name 'The \"Owner\" Jr'",
     );
     let script = "touch notes a.swp one; git add -A; git commit -qm one
                   echo scratch >>.git/info/exclude; touch scratch two";
     assert_eq!(project.work(script).await.1, Saved::default());
     assert_eq!(project.sh("git diff --name-only dev kedalio/t-1 | xargs"), "one two");
     let authors = project.sh("git log --format='%an, %cn' dev..kedalio/t-1");
-    assert_eq!(authors, "The \"Owner\", Kedalio\nThe \"Owner\", Kedalio t-1");
+    assert_eq!(authors, "The \"Owner\" Jr, Kedalio\nThe \"Owner\" Jr, Kedalio t-1");
 }
 
 #[tokio::test]

@@ -298,7 +298,7 @@ async fn the_hosts_git_runs_no_hook_or_command_that_a_tree_configures() {
     let script = format!(
         r#"git init -q inner; git -C inner -c user.name=A -c user.email=a@b commit -q --allow-empty -m i
            git add inner; git commit -qm inner; echo two >a; echo x >inner/x
-           echo '* filter=own' >.gitattributes; mkdir .git/hooks; hook=$PWD/.git/hooks/pre-commit
+           echo 'src/* filter=own' >.gitattributes; touch src/b src/c; mkdir .git/hooks; hook=$PWD/.git/hooks/pre-commit
            printf '#!/bin/sh\ntouch {}\n' >$hook; chmod +x $hook
            for name in reference-transaction pre-push post-index-change; do cp $hook .git/hooks/$name; done
            for key in core.fsmonitor filter.own.clean uploadpack.packObjectsHook core.alternateRefsCommand
