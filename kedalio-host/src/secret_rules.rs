@@ -148,7 +148,8 @@ impl Rule {
     fn is_secret(&self, path: &str, text: &[u8], whole: Range<usize>, secret: &[u8]) -> bool {
         let Self { config, exceptions, .. } = self;
         // With only 16 digits, a random key often has a low entropy, or spells a word.
-        let is_hex_key = secret.len() >= HEX_KEY_DIGITS_MIN && secret.iter().all(u8::is_ascii_hexdigit);
+        let is_hex_key =
+            secret.len() >= HEX_KEY_DIGITS_MIN && secret.iter().all(u8::is_ascii_hexdigit);
         let least = config.entropy.map(|it| if is_hex_key { it.min(HEX_ENTROPY_MIN) } else { it });
         if least.is_some_and(|least| shannon_entropy_bytes(secret) <= least) {
             return false;

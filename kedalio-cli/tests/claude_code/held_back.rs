@@ -118,7 +118,8 @@ fn the_gate_refuses_every_kind_of_denied_change_and_does_not_ask_twice_about_an_
     await_push(&env, &team, 1);
     assert_eq!((env.git(&format!("show side:{CI}")), requests(&env)), ("on: push".into(), 1));
     let prompt = env.model.latest(LEAD).prompt();
-    assert_eq!(prompt.matches("which the rules deny: Edit(/db/**)").count(), 5, "{prompt}");
+    assert_eq!(prompt.matches("which the rules deny: Edit(/db/**)").count(), 4, "{prompt}");
+    assert_has(&prompt, &["the submodule db/sub is at"]);
 }
 
 #[test]

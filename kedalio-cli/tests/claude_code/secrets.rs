@@ -13,7 +13,7 @@ fn the_key_reaches_the_provider_and_no_agents_environment_or_file() {
     let gate = CancellationToken::new();
     // Where people really keep it. The engine reads this file to learn the user's shell.
     fs::write(env.home.join(".bashrc"), format!("export ANTHROPIC_API_KEY={SECRET}")).unwrap();
-    let team = env.serve_lead(Script::new().bash("env | tee environment").pause(&gate), json!({}));
+    let team = env.serve_lead(Script::new().bash("env").pause(&gate), json!({}));
 
     eventually("the command has run", || env.model.requests(LEAD).len() == 2);
     let processes = env.processes();
@@ -22,7 +22,7 @@ fn the_key_reaches_the_provider_and_no_agents_environment_or_file() {
     gate.cancel();
     team.end_of(1);
 
-    assert!(team.file(1, "environment").unwrap().contains("PATH="));
+    assert!(env.model.latest(LEAD).prompt().contains("PATH="));
     assert!(!env.model.latest(LEAD).request.to_string().contains(SECRET));
     assert_eq!(env.files_containing(SECRET), [env.home.join(".bashrc")]);
     assert!(env.model.requests(LEAD).iter().all(|request| request.headers["x-api-key"] == SECRET));

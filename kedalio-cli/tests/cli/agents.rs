@@ -42,7 +42,7 @@ fn from_a_detached_linked_worktree_ctrl_c_keeps_the_work() {
     run.wait_for("Allow it?");
     run.signal(Signal::INT);
     assert_has(&run.ends_with(130), &["opus", &branch]);
-    assert_eq!(cli.git(&format!("diff --name-only HEAD {branch}")), "draft.txt");
+    assert_eq!(cli.git(&format!("diff --name-only HEAD {branch}")), "src/draft.txt");
     let project = cli.json(&["project", "show"]);
     assert_eq!(json!([project["name"], project["base_branch"]]), json!(["my-app", "main"]));
 }

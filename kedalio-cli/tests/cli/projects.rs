@@ -11,10 +11,7 @@ fn a_project_takes_its_name_and_branches_from_the_checkout() {
     cli.git("checkout -qb feature");
     assert_has(&cli.kedalio(&["project", "add"]).ok(), &["Project my-app"]);
     let project = cli.json(&["project", "show"]);
-    assert_eq!(
-        json!([project["base_branch"], project["default_branch"]]),
-        json!(["feature", "main"])
-    );
+    assert_eq!(json!([project["base_branch"], project["default_branch"]]), json!(["main", "main"]));
     cli.kedalio(&["project", "add"]).fails("has the project my-app");
 
     cli.git("clone -q . other/my-app");

@@ -33,10 +33,7 @@ fn private_submodules_and_lfs_files_go_both_ways_and_the_token_stays_with_the_ho
     assert_eq!(lead.push_problem, None);
     assert_has(&lead.problem.unwrap(), &[".env (", "b.secret (", "dump ("]);
     let branch = lead.id.branch();
-    assert_eq!(
-        env.git(&format!("diff --name-only dev {branch}")),
-        "both.bin\nlate.bin"
-    );
+    assert_eq!(env.git(&format!("diff --name-only dev {branch}")), "both.bin\nlate.bin");
     assert!(env.git(&format!("show {branch}:both.bin")).starts_with("version https://git-lfs"));
     let fresh =
         env.sh(&format!("{login}; git clone -qb {branch} $FORGE/app.git fresh; cat fresh/*.bin"));

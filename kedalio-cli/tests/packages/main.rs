@@ -21,6 +21,8 @@ const HOSTS: &str = "127.0.0.1 mirror.test private.test";
 /// A host that only the indexes name.
 const FILES: &str = "https://files.test";
 const PRELUDE: &str = r#"exec >seen 2>&1; work=$PWD
+# The host would not commit a file with the engine's own token in it.
+unset CLAUDE_CODE_MESSAGING_TOKEN
 get() { curl -qsS -m 60 "$@"; }
 status() { get -o /dev/null -w '%{http_code} ' "$@"; }"#;
 

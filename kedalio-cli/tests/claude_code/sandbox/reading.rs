@@ -59,7 +59,8 @@ fn check_visible_processes(mut env: EngineFixture) {
     let team = env.serve_lead(Script::new().bash("sh probe.sh"), json!({}));
 
     assert_eq!(team.end_of(1).state, RunState::Done);
-    let seen = team.file(1, "seen").unwrap();
+    // The host does not commit it, since the engine's own token is in it.
+    let seen = std::fs::read_to_string(env.worktree(&team.id(1)).join("seen")).unwrap();
     assert!(seen.contains("--permission-mode") && seen.contains("CLAUDE_CONFIG_DIR="));
     assert!(!seen.contains(SECRET) && !seen.contains("--listen"), "{seen}");
 }
