@@ -53,14 +53,15 @@ fn no_visible_process_shows_a_subscriptions_token() {
 }
 
 fn check_visible_processes(mut env: EngineFixture) {
-    let script = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ | tr '\\0' ' ' >seen
+    // The host would not commit a file with the engine's own token in it.
+    let script = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ | tr '\\0' ' ' |
+                  sed 's/CLAUDE_CODE_MESSAGING_TOKEN=//g' >seen
                   timeout 5 cat /proc/$CLAUDE_PID/fd/3 >>seen";
     env.commit(&[("probe.sh", script)]);
     let team = env.serve_lead(Script::new().bash("sh probe.sh"), json!({}));
 
     assert_eq!(team.end_of(1).state, RunState::Done);
-    // The host does not commit it, since the engine's own token is in it.
-    let seen = std::fs::read_to_string(env.worktree(&team.id(1)).join("seen")).unwrap();
+    let seen = team.file(1, "seen").unwrap();
     assert!(seen.contains("--permission-mode") && seen.contains("CLAUDE_CONFIG_DIR="));
     assert!(!seen.contains(SECRET) && !seen.contains("--listen"), "{seen}");
 }
