@@ -47,6 +47,10 @@ fn a_projects_change_takes_a_passkey_only_if_it_gives_up_a_safeguard() {
         (json!({"repository": format!("{REPOSITORY}.git")}), &[]),
         (json!({"setup_command": "make"}), &["runs \"make\" with no rule to judge it"]),
         (json!({"setup_command": "", "setup_timeout": "1h"}), &[]),
+        (
+            json!({"sandbox": {"mcp_servers": {"docs": {"command": "docs"}}}}),
+            &["starts the MCP server docs for a project's agents"],
+        ),
         (json!({"data_class": "public"}), &["treats confidential data as public"]),
         (json!({"delegation": {"allow": ["Bash"]}, "models": ["opus"]}), &[]),
     ];

@@ -147,3 +147,27 @@ fn no_rule_is_offered_for_a_call_that_the_owner_wants_to_be_asked_about() {
     let site = project(json!({"rules": {"ask": ["Bash(make:*)"]}}));
     assert_eq!(offered(&site, &["make upload"; 3]), [""; 0]);
 }
+
+#[test]
+fn an_mcp_server_needs_a_plain_name_one_way_to_reach_it_and_no_secret_of_its_own() {
+    let add = |name: &str, server: serde_json::Value| {
+        let settings =
+            json!({"name": "a", "repository": "/a", "sandbox": {"mcp_servers": {name: server}}});
+        Project::new(serde_json::from_value(settings).unwrap()).map_err(|error| error.to_string())
+    };
+    let url = "https://tools.example/mcp";
+    let added = add("docs", json!({"url": url, "headers": {"Authorization": "Bearer ${KEY}"}}));
+    let rules = added.unwrap().sandbox.mcp_servers["docs"].rules("docs");
+    assert_eq!(rules, ["mcp__docs", "WebFetch(domain:tools.example)"]);
+    for (name, server, why) in [
+        ("kedalio", json!({"url": url}), "name an MCP server"),
+        ("a__b", json!({"url": url}), "name an MCP server"),
+        ("docs", json!({"url": url, "command": "docs"}), "either a command"),
+        ("docs", json!({"type": "sdk", "command": "docs"}), "either a command"),
+        ("docs", json!({"url": url, "headers": {"X-Api-Key": "hunter2"}}), "hold a secret"),
+        ("docs", json!({"command": "db", "args": ["postgres://me:hunter2@db/a"]}), "hold a secret"),
+    ] {
+        let error = add(name, server).unwrap_err();
+        assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
+    }
+}

@@ -273,3 +273,12 @@ fn codex_is_refused_with_the_reason_where_others_would_ask() {
     assert!(ruling.reasons[0].text.contains("Codex never asks"));
     assert_eq!(ruling.reasons[1].level, Some(0));
 }
+
+#[test]
+fn a_teams_folder_stays_inside_its_repository() {
+    let start = |folder| World::try_with(json!({"folder": folder}), Governance::default());
+    assert_eq!(start("apps/my web").unwrap().0.team.folder(), Some("apps/my web"));
+    for folder in ["", "/etc", "a/../..", "a//b", ".git/hooks", "a\nb"] {
+        assert_eq!(code(start(folder).map(drop)), "invalid", "{folder}");
+    }
+}

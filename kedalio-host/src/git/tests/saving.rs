@@ -77,7 +77,7 @@ async fn an_ignored_file_that_the_agent_staged_is_saved() {
 #[tokio::test]
 async fn files_outside_a_sparse_checkout_are_not_committed_as_deleted() {
     let project = Project::new();
-    project.work("git sparse-checkout set elsewhere; test ! -e src; rm a").await;
+    project.work("git sparse-checkout init --cone; test ! -e src; rm a").await;
     assert_eq!(project.sh("git diff --name-status dev kedalio/t-1"), "D\ta");
 }
 
