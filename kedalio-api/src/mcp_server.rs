@@ -1,6 +1,6 @@
 //! The MCP servers that the owner gives a project's agents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::connector::check_no_secret;
 use crate::macros::bodies;
@@ -44,6 +44,13 @@ impl McpServer {
         let url = self.url.as_deref().and_then(parse_web_url);
         let host = url.as_ref().and_then(|url| kedalio_core::rule_for_host(url.host_str()?).ok());
         [format!("mcp__{name}")].into_iter().chain(host).collect()
+    }
+
+    /// The variables that it names as `${NAME}`, with no default.
+    pub fn variables(&self) -> BTreeSet<String> {
+        let text = serde_json::json!(self).to_string();
+        let names = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        names.filter(|name| !name.contains(":-")).map(str::to_owned).collect()
     }
 
     /// Its command line or its address.

@@ -79,6 +79,12 @@ impl Checkout {
         names
     }
 
+    /// Whether it has files in Git LFS, which is not installed.
+    pub(crate) fn lacks_large_files(&self) -> bool {
+        let files = git(&self.root, &["ls-files", "--", ":(attr:filter=lfs)"]);
+        files.is_ok_and(|files| !files.is_empty()) && git(&self.root, &["lfs", "version"]).is_err()
+    }
+
     /// The first project on this repository.
     pub(crate) fn project_among<'a>(&self, projects: &'a [Project]) -> Option<&'a Project> {
         let real = |project: &Project| Path::new(project.local_path()?).canonicalize().ok();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use kedalio_service::settings_files;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -22,10 +22,12 @@ struct McpFile {
 /// None are defined by a file that is not there.
 pub(crate) fn read(path: &Path) -> Result<Definitions> {
     let Some(text) = settings_files::read(path)? else { return Ok(Definitions::new()) };
-    // The error's own text may quote a key.
-    let parsed = serde_json::from_str::<McpFile>(&text).map_err(|error| error.line());
-    let line = parsed.as_ref().err().copied().unwrap_or_default();
-    let unread =
-        || format!("{}:{line} is not JSON with the servers under \"mcpServers\"", path.display());
-    Ok(parsed.ok().with_context(unread)?.servers)
+    let parsed = serde_json::from_str::<McpFile>(&text).map_err(|error| match error.is_data() {
+        // That error's own text may quote a key.
+        true => {
+            format!("line {}: each server must be an object under \"mcpServers\"", error.line())
+        }
+        false => error.to_string(),
+    });
+    Ok(parsed.map_err(|cause| anyhow!("{} cannot be read: {cause}", path.display()))?.servers)
 }

@@ -64,6 +64,9 @@ pub(crate) fn find(checkout: &Checkout, project: &Project) -> Vec<String> {
             found.push(format!("the hooks and inline commands of {}", shown(&skill, root)));
         }
     }
+    if checkout.lacks_large_files() {
+        found.push("Git LFS, since git-lfs is not installed".to_owned());
+    }
     let filters = checkout.filters().into_iter().filter(|filter| filter != "lfs");
     found.extend(
         filters.map(|it| format!("git's filter {it}; agents cannot commit the files under it")),

@@ -1,7 +1,7 @@
 //! What a team has changed, `kedalio teams diff`, and `kedalio prune`.
 
 use anyhow::{Context, Result, bail};
-use kedalio_api::{Branch, BranchDiff, Diff, Items, Project, Prune};
+use kedalio_api::{Branch, BranchDiff, Diff, Items, Project, Prune, run_of_branch};
 use kedalio_core::{RunId, TeamView};
 
 use super::project;
@@ -23,7 +23,13 @@ pub(crate) struct PruneArgs {
 /// What the lead's branch has changed, if that is pushed and can be read.
 pub(super) async fn changes(session: &mut OwnerSession, team: &TeamView) -> Option<Changes> {
     let (project, branch, path) = comparing(session, team, &team.runs[0].id, "").await.ok()?;
-    Some(Changes { comparison: session.get(&path).await.ok()?, project, branch })
+    let branches = format!("/projects/{}/branches", url_encode(&project.name));
+    let branches: Vec<Branch> = session.list(&branches).await.unwrap_or_default();
+    let mut saved: Vec<_> = branches.into_iter().map(|branch| branch.name).collect();
+    saved.retain(|name| {
+        run_of_branch(name).is_some_and(|run| *run.team() == team.id && run.branch() != *name)
+    });
+    Some(Changes { comparison: session.get(&path).await.ok()?, project, branch, saved })
 }
 
 pub(super) async fn diff(session: &mut OwnerSession, run: &RunId, format: Format) -> Result<()> {
@@ -52,14 +58,17 @@ async fn comparing(
         .iter()
         .find(|run| run.id == *id)
         .with_context(|| format!("there is no run {id}"))?;
-    let unpushed =
-        || format!("{id} has pushed nothing; `kedalio teams {}` shows how it stands", team.id);
+    let unpushed = || match &run.held_back {
+        Some(held) => format!("the work of {id} is held back. To copy it: {}", held.fetch),
+        None => format!("{id} has pushed nothing; `kedalio teams {}` shows how it stands", team.id),
+    };
     let (name, branch) = team.project.as_ref().zip(saved_branch(run)).with_context(unpushed)?;
     let path = format!("/projects/{}", url_encode(name));
     let project: Project = session.get(&path).await?;
     let base = team.runs[0].start.as_ref().unwrap_or(&project.base_branch);
-    let path =
-        format!("{path}/compare{call}?base={}&head={}", url_encode(base), url_encode(branch));
+    // A branch that is merged may be gone, while the commit stays.
+    let head = run.pushed.as_ref().unwrap_or(branch);
+    let path = format!("{path}/compare{call}?base={}&head={}", url_encode(base), url_encode(head));
     Ok((project, branch.clone(), path))
 }
 

@@ -43,7 +43,7 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     match &request.host {
         Some(host) => _ = text.field("host", host),
         None if request.holds_back_work() => {
-            text.field("push", "Saved work changes these files, and waits for the answer:");
+            text.field("push", "Saved work waits for the answer, because of these:");
             text.list("", request.call.subject().unwrap_or_default().lines());
         }
         None => call(text, &request.call),

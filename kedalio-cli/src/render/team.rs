@@ -17,6 +17,8 @@ pub(crate) struct Changes {
     pub(crate) project: Project,
     pub(crate) branch: String,
     pub(crate) comparison: Comparison,
+    /// The team's other branches, with stashes and the like.
+    pub(crate) saved: Vec<String>,
 }
 
 /// One line of a listing.
@@ -140,7 +142,10 @@ pub(crate) fn after_answer(text: &mut Text, team: &TeamView, request: &Request) 
 }
 
 fn what_changed(text: &mut Text, team: &TeamView, changes: &Changes) {
-    let Changes { project, branch, comparison: Comparison { commits, files, .. } } = changes;
+    let Changes { project, branch, comparison: Comparison { commits, files, .. }, saved } = changes;
+    if !saved.is_empty() {
+        text.line("Stashes and side branches are saved on:").list("", saved);
+    }
     if commits.is_empty() {
         text.line(format_args!("{branch} has no commit of its own."));
         return;

@@ -63,7 +63,10 @@ fn a_team_begins_in_the_owners_folder_with_their_instructions_name_and_hooks() {
     env.kedalio(&["run", "Work"]).current_dir(env.repository.join("web")).succeeds();
 
     let first = env.model.requests(LEAD)[0].prompt();
-    assert_has(&first, &["Be brief.", "No jargon.", "Top notes.", "Web notes."]);
+    assert_has(
+        &first,
+        &["Be brief.", "No jargon.", "Top notes.", "Web notes.", "Status:\n(clean)"],
+    );
     let last = env.model.latest(LEAD).prompt();
     assert!(!first.contains("API notes.") && !last.contains("UNSEEN"), "{last}");
     for notes in ["Top notes.", "Web notes.", "API notes.", "More notes."] {
@@ -126,8 +129,15 @@ fn an_mcp_server_runs_in_the_sandbox_as_the_owner_added_it_and_the_rest_is_said_
     env.commit(&[(".mcp.json", &later)]);
 
     env.model.set_script(LEAD, Script::new().call("mcp__docs__look", json!({})));
-    let said = env.kedalio(&["run", "Work"]).succeeds();
-    assert_has(&env.model.latest(LEAD).prompt(), &["as added, key of 12, diary False"]);
+    let broken = r#"{"mcpServers": {"broken": {"command": "false", "args": ["${UNSET}"]}}}"#;
+    env.commit(&[("web/more.json", broken)]);
+    let more = ["project", "mcp", "add", "broken", "--from", "web/more.json"];
+    let warning = env.kedalio(&more).output().unwrap().stderr;
+    assert_has(&String::from_utf8_lossy(&warning), &["kedalio project secret set UNSET"]);
+    let said = env.kedalio(&["run", "Work"]).current_dir(env.repository.join("web")).succeeds();
+    let told = ["as added, key of 12, diary False", "could not be started"];
+    assert_has(&env.model.latest(LEAD).prompt(), &told);
+    env.kedalio(&["project", "mcp", "remove", "broken"]).succeeds();
     assert_eq!(env.git(&format!("rev-parse {}", env.branches()[0])), env.git("rev-parse dev"));
     assert!(env.files_containing("tok-5f2c91e7").is_empty());
     let doctor = String::from_utf8(env.kedalio(&["doctor"]).output().unwrap().stdout).unwrap();

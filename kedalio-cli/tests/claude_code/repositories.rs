@@ -145,4 +145,12 @@ fn a_teams_changes_are_shown_and_its_merged_branches_alone_are_pruned() {
     let mut kept = vec![format!("kedalio/{id}-2"), "kedalio/mine-1".to_owned()];
     kept.sort();
     assert_eq!(env.branches(), kept);
+    assert_eq!(env.kedalio(&["teams", "diff", id]).succeeds(), diff);
+}
+
+#[test]
+fn the_report_names_the_branch_that_holds_a_stash() {
+    let env = EngineFixture::new().with_defaults();
+    env.model.set_script(LEAD, Script::new().bash("echo x >x; git stash -qu"));
+    assert_has(&env.kedalio(&["run", "Work"]).succeeds(), &["are saved on:", "-1-saved-1"]);
 }

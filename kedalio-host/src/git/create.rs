@@ -8,7 +8,7 @@ use std::path::Path;
 use super::checkout::{Checkout, Submodule};
 use super::command::{Git, entries, quoted};
 use super::reader::shell_quoted;
-use super::work_tree::{ORIGIN_FILE, WorkTree};
+use super::work_tree::WorkTree;
 use super::{hooks, large_files};
 use crate::error::{At, HostError, Result};
 use crate::fs_util::{remove_folder, write_atomically};
@@ -42,7 +42,7 @@ impl WorkTree {
             settings += &format!("[author]\nname = {name}\nemail = {email}\n");
         }
         write_atomically(&git_folder.join(MISSING_FILTER), include_bytes!("missing_filter.sh"))?;
-        settings += &format!("[push]\ndefault = current\n[include]\npath = {ORIGIN_FILE}\n");
+        settings += "[push]\ndefault = current\n";
         self.configure(&draft, &settings, &(&current.filters | &own.filters))?;
         self.create_submodules(&draft, &current.submodules).await?;
         fs::rename(&draft, self.path()).at(self.path())

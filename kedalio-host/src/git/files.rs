@@ -111,7 +111,7 @@ impl WorkTree {
             git("diff-files").args(["-z", "--name-only", "--ignore-submodules=dirty", filter]).run()
         };
         let deleted = self.without_sparse(&differing("--diff-filter=D").await?).await;
-        update("--force-remove").input(deleted).run().await?;
+        update("--force-remove").input(deleted.clone()).run().await?;
         let mut changed =
             Vec::from_iter(entries(&differing("--diff-filter=d").await?).map(<[u8]>::to_vec));
         changed.retain(|name| links.iter().all(|link| link.name != *name));
@@ -148,13 +148,20 @@ impl WorkTree {
             for Change { name, before, .. } in
                 self.with_secrets(head, &tree, filter.secrets()).await?
             {
-                earlier.push(
-                    [format!("{} {}\t", before.mode, before.object).as_bytes(), &name].concat(),
-                );
+                earlier.push(index_entry(&before.mode, &before.object, &name));
                 left_out.insert(self.path_of(&name), Omission::Secret);
             }
         }
+        if let Some(head) = head.filter(|_| !deleted.is_empty() && !left_out.is_empty()) {
+            let renamed = self.renamed_to_left_out(head, &index, &deleted, &left_out).await?;
+            let renamed = BTreeSet::from_iter(renamed);
+            for entry in tracked.iter().filter(|entry| renamed.contains(&entry.name)) {
+                earlier.push(index_entry(&entry.mode, &entry.object, &entry.name));
+                left_out.insert(self.path_of(&entry.name), Omission::Renamed);
+            }
+        }
         if !earlier.is_empty() {
+            git("read-tree").arg(&tree).run().await?;
             git("update-index")
                 .args(["-z", "--index-info"])
                 .input(terminated(earlier))
@@ -269,6 +276,11 @@ impl WorkTree {
     pub(super) fn path_of(&self, name: &[u8]) -> PathBuf {
         self.path().join(OsStr::from_bytes(name))
     }
+}
+
+/// A line for `git update-index --index-info`.
+pub(super) fn index_entry(mode: &str, object: &str, name: &[u8]) -> Vec<u8> {
+    [format!("{mode} {object}\t").as_bytes(), name].concat()
 }
 
 fn is_nonempty_folder(path: &Path) -> bool {

@@ -73,9 +73,9 @@ impl GitStore {
         )?;
 
         let (mut likely, mut unfiltered) = (Vec::new(), BTreeMap::new());
-        for ((object, path), screened) in objects.iter().zip(screened) {
-            let Screened { kind, value_of, likely: found, is_pointer } = screened;
-            let (shown, object) = (pushed_path(path), format!("{object:.12}"));
+        for ((id, path), screened) in objects.iter().zip(screened) {
+            let Screened { kind, value_of, likely: mut found, is_pointer } = screened;
+            let (shown, object) = (pushed_path(path), format!("{id:.12}"));
             match (value_of.map(str::to_owned), kind.as_str()) {
                 (None, _) => {}
                 (Some(secret), "blob") => {
@@ -93,6 +93,10 @@ impl GitStore {
                 && !(filter == large_files::FILTER && is_pointer)
             {
                 unfiltered.insert(shown.clone(), truncate(filter, 100).into_owned());
+            }
+            if is_file && !is_pointer && found.is_empty() && self.is_new_env(path, &boundary).await
+            {
+                found.push(LikelySecret { rule: "env-file", line: 1, value: id.clone().into() });
             }
             let place = if is_file { shown } else { object };
             likely.extend(found.into_iter().map(|secret| ((is_file, place.clone()), secret)));
@@ -117,6 +121,17 @@ impl GitStore {
             });
         }
         Ok(Screening { leak: None, findings })
+    }
+
+    /// Whether it is a `.env` file of the kind that stays on one machine, and no base has it.
+    async fn is_new_env(&self, path: &str, bases: &[String]) -> bool {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let mut is_new = name == ".env" || name.starts_with(".env.") && name.ends_with(".local");
+        for base in bases {
+            let find = || self.git("cat-file").args(["-e", &format!("{base}:{path}")]).run();
+            is_new = is_new && find().await.is_err();
+        }
+        is_new
     }
 
     /// The submodules that `tip` moves to a commit which the host has not fetched. A commit that an

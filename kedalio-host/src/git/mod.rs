@@ -25,6 +25,7 @@ mod prepare;
 mod publish;
 mod reader;
 mod remote;
+mod renames;
 mod save;
 mod secrets;
 mod source;

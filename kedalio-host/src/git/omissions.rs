@@ -42,6 +42,8 @@ pub(crate) enum Omission {
     Filter(String),
     /// A repository inside the tree, work in a submodule, or a linked worktree.
     OtherRepository,
+    /// Its deletion, since it has moved to something that is left out.
+    Renamed,
     Unreadable,
 }
 
@@ -54,6 +56,7 @@ impl fmt::Display for Omission {
             Self::Oversized => write!(formatter, "over {NEW_FILE_MIB_MAX} MiB"),
             Self::Filter(filter) => write!(formatter, "needs the filter {filter}"),
             Self::OtherRepository => write!(formatter, "work in another repository"),
+            Self::Renamed => write!(formatter, "moved to a path that is left out"),
             Self::Unreadable => write!(formatter, "unreadable"),
         }
     }

@@ -13,8 +13,8 @@ use crate::error::{At, HostError, Result};
 use crate::fs_util::remove_folder;
 use crate::untrusted::UntrustedFolder;
 
-/// The settings that lead to the push gate, in the git folder. They change with its port.
-pub(super) const ORIGIN_FILE: &str = "origin";
+/// The sections of a tree's settings that can lead to an earlier push gate.
+const GATE_SECTIONS: [&str; 3] = ["[remote \"origin\"]", "[url \"http://", "[include]"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct WorkTree {
@@ -52,14 +52,24 @@ impl WorkTree {
     }
 
     /// Makes `gate` the tree's `origin`, and redirects to it any push to the repository's own
-    /// address.
+    /// address. No `include` is used, since Claude Code shows no git status where there is one.
     pub(crate) fn set_origin(&self, gate: &str) -> Result<()> {
+        let earlier = self.files().read(".git/config").unwrap_or_default();
+        let mut is_replaced = false;
+        let kept = earlier.split_inclusive(|byte| *byte == b'\n').filter(|line| {
+            if line.starts_with(b"[") {
+                is_replaced = GATE_SECTIONS.iter().any(|it| line.starts_with(it.as_bytes()));
+            }
+            !is_replaced && !line.trim_ascii().is_empty()
+        });
+        let mut settings = Vec::from_iter(kept).concat();
         let repository = quoted(self.store.repository());
-        let settings = format!(
-            "[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
+        let added = format!(
+            "\n[remote \"origin\"]\nurl = {gate}\nfetch = +refs/heads/*:refs/remotes/origin/*\n\
              [url \"{gate}\"]\npushInsteadOf = {repository}\n"
         );
-        self.files().write(format!(".git/{ORIGIN_FILE}"), settings.as_bytes())
+        settings.extend(added.as_bytes());
+        self.files().write(".git/config", &settings)
     }
 
     /// The branch that is checked out, if one is.

@@ -7,7 +7,7 @@ use kedalio_api::{McpServer, Project, ProjectChange, RuleEdit, SandboxChange};
 use kedalio_core::Verdict;
 
 use super::find;
-use super::secrets::InProject;
+use super::secrets::{self, InProject};
 use crate::checkout::Checkout;
 use crate::mcp_file;
 use crate::session::OwnerSession;
@@ -43,6 +43,16 @@ pub(super) async fn run(
         McpCommand::List => return print(project, format),
         McpCommand::Add { name, from } => {
             let server = definition(&name, from)?;
+            let secrets = secrets::of(session, project).await?.variables;
+            for variable in server.variables() {
+                let is_set = project.sandbox.variables.contains_key(&variable)
+                    || secrets.contains(&variable);
+                if !is_set && !["HOME", "PATH"].contains(&variable.as_str()) {
+                    print_stderr(format_args!(
+                        "warning: {name} needs a value: kedalio project secret set {variable}"
+                    ));
+                }
+            }
             delegation_edit.add.insert(Verdict::Allow, server.rules(&name));
             sandbox.mcp_servers.insert(name, server);
         }

@@ -78,7 +78,7 @@ fn the_host_writes_through_no_link_that_a_run_has_planted() {
     env.write_at_home(".tools/bin/tool", "");
     let path = format!("{}/.tools/bin:{}", env.home.display(), std::env::var("PATH").unwrap());
     env.variables.push(("PATH", path));
-    let script = "ln -s ~/notes/old .git/origin.lock; git pack-refs --all
+    let script = "ln -s ~/notes/old .git/config.lock; git pack-refs --all
         rm -rf .git/refs/heads/kedalio; ln -s ~/notes .git/refs/heads/kedalio
         mv ~/.tools ~/.moved; ln -s /oldroot$HOME/notes ~/.tools";
     env.commit(&[("plant.sh", script)]);

@@ -46,6 +46,13 @@ pub(super) fn build(
     resume: Option<Uuid>,
 ) -> Result<Command> {
     let mut servers = launch.mcp_servers.clone();
+    // A relative path in a definition is from the top of the tree, wherever the agent begins.
+    for server in servers.values_mut().filter(|server| server["command"].is_string()) {
+        let mut arguments = vec![json!("-c"), json!(r#"cd "$0" && exec "$@""#)];
+        arguments.extend([json!(launch.worktree), server["command"].take()]);
+        arguments.extend(server["args"].as_array().cloned().unwrap_or_default());
+        (server["command"], server["args"]) = (json!("/bin/sh"), arguments.into());
+    }
     let team_tools = json!({ "type": "sdk", "name": "kedalio", "alwaysLoad": true, "timeout": TIMEOUT_SECONDS * 1000 });
     servers.insert("kedalio".to_owned(), team_tools);
     let settings = json!({

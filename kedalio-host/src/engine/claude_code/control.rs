@@ -37,6 +37,8 @@ pub(super) struct Control {
     allowed: Mutex<HashSet<String>>,
     notes: Mutex<Notes>,
     skills: Skills,
+    /// What the agent has yet to be told about MCP servers that did not start.
+    server_failures: Mutex<String>,
 }
 
 impl Control {
@@ -47,7 +49,19 @@ impl Control {
         notes: Notes,
         skills: Skills,
     ) -> Self {
-        Self { exchange, run, searches, allowed: Mutex::default(), notes: notes.into(), skills }
+        let (allowed, server_failures) = Default::default();
+        Self { exchange, run, searches, allowed, notes: notes.into(), skills, server_failures }
+    }
+
+    /// The engine goes on without a server that fails, and tells nobody.
+    pub(super) fn note_servers(&self, servers: &Value) {
+        let servers = servers.as_array().into_iter().flatten();
+        let failed = servers.filter(|it| it["status"] == "failed" || it["status"] == "needs-auth");
+        let notes = failed.map(|server| {
+            let name = &server["name"];
+            format!("The MCP server {name} could not be started. Say so in your final message.\n")
+        });
+        *self.server_failures.lock() = notes.collect();
     }
 
     /// Sends a control request. Never returns if the engine dies first.
@@ -118,16 +132,18 @@ impl Control {
             return self.before_skill(input).await;
         }
         let mut answer = self.decide(input).await?;
+        if !is_allow(&answer) {
+            return Ok(answer);
+        }
+        let mut notes = std::mem::take(&mut *self.server_failures.lock());
         // As in plain Claude Code, a folder's instructions come with the first of its files.
         let file =
             ["file_path", "notebook_path"].iter().find_map(|key| input["tool_input"][key].as_str());
-        if let Some(folder) =
-            file.and_then(|file| Path::new(file).parent()).filter(|_| is_allow(&answer))
-        {
-            let notes = self.notes.lock().down_to(folder);
-            if !notes.is_empty() {
-                answer["hookSpecificOutput"]["additionalContext"] = notes.into();
-            }
+        if let Some(folder) = file.and_then(|file| Path::new(file).parent()) {
+            notes += &self.notes.lock().down_to(folder);
+        }
+        if !notes.is_empty() {
+            answer["hookSpecificOutput"]["additionalContext"] = notes.into();
         }
         Ok(answer)
     }

@@ -154,6 +154,9 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
             "command_lifecycle" if message["state"] != "queued" => {
                 let _ = events.send(TurnEvent::PromptTaken(text("command_uuid")));
             }
+            "system" if message["subtype"] == "init" => {
+                control.note_servers(&message["mcp_servers"])
+            }
             "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }

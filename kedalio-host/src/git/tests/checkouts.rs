@@ -203,3 +203,17 @@ async fn the_owners_commit_hooks_run_for_the_agent_wherever_they_are_kept() {
         assert_eq!(seen, "checked", "{script}");
     }
 }
+
+#[tokio::test]
+async fn a_new_gate_replaces_every_earlier_one_and_keeps_the_agents_settings() {
+    let (_project, tree) = Project::with_tree().await;
+    let included = "git config -f .git/origin remote.origin.url http://127.0.0.1:1/a
+                    git config include.path origin";
+    sh(tree.path(), included);
+    tree.set_origin("http://127.0.0.1:2/b").unwrap();
+    sh(tree.path(), "git config alias.s status");
+    tree.set_origin("http://127.0.0.1:3/c").unwrap();
+    let read =
+        "git config --get-all remote.origin.url; git config -l | grep -c 127; git config alias.s";
+    assert_eq!(sh(tree.path(), read), "http://127.0.0.1:3/c\n2\nstatus");
+}

@@ -123,3 +123,22 @@ async fn commits_are_saved_also_when_the_uncommitted_files_cannot_be() {
     remote(&project.store).publish_all(&tree).await.unwrap();
     assert_eq!(project.sh("git show kedalio/t-1:c"), "c");
 }
+
+#[tokio::test]
+async fn a_file_that_moved_to_a_path_that_is_left_out_is_not_saved_as_deleted() {
+    for script in [
+        "mv d/e/list .env",
+        "mv d/e/list .env; echo more >>.env",
+        "mv d/e/list list.secret",
+        "git init -q inner; mv d/e inner",
+        "mv d inner; git init -q inner",
+    ] {
+        let project = Project::after(
+            "mkdir -p d/e; seq 99 >d/e/list; echo '*.secret filter=crypt' >.gitattributes
+             git config filter.crypt.clean cat; git add -A; git commit -qm list",
+        );
+        let (tree, saved) = project.work(&format!("{script}; rm a")).await;
+        assert_eq!(project.sh("git diff --name-status dev kedalio/t-1"), "D\ta", "{script}");
+        assert!(saved.left_out.contains(&tree.path().join("d/e/list")), "{script}");
+    }
+}

@@ -175,3 +175,15 @@ async fn a_file_under_a_filter_that_the_run_lacks_is_not_committed_or_pushed_raw
         assert_eq!(found, ["src/b.secret has not been through git's filter crypt"], "{attributes}");
     }
 }
+
+#[tokio::test]
+async fn a_new_env_file_is_found_whatever_it_holds_and_an_edit_of_a_tracked_one_is_not() {
+    let project = Project::after(&format!("echo A=1 >.env; {COMMIT}"));
+    let tree = project.tree("t-1", None).await;
+    let script =
+        "for name in .env src/.env .env.test .env.test.local; do echo B=$name >>$name; done";
+    let mut found = findings_after(&tree, &format!("{script}; {COMMIT}")).await;
+    found.sort();
+    let names = [".env.test.local", "src/.env"];
+    assert_eq!(found, names.map(|name| format!("{name}:1 seems to hold a secret (env-file)")));
+}
