@@ -96,6 +96,9 @@ fn a_branch_shows_its_own_changes_and_its_comments_and_is_pruned_once_merged() {
     let diff = &get(&format!("compare/diff?base=dev&head={open}"))["patches"][0]["diff"];
     assert_eq!(diff.as_str().unwrap().trim_end(), env.git(&format!("diff dev...{open}")));
 
+    let run = merged.strip_prefix("kedalio/").unwrap();
+    assert_has(&env.kedalio(&["teams", "diff", run]).succeeds(), &["+second"]);
+
     let tip = |branch: &str| json!({ "commit": env.git(&format!("rev-parse {branch}")) });
     env.post("/projects/app/pulls", json!({ "head": open, "title": "WIP: Not yet" }));
     let refusal = env.try_post("/projects/app/pulls/1/merge", tip(&open)).unwrap_err();
