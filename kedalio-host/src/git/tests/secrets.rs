@@ -187,3 +187,12 @@ async fn a_new_env_file_is_found_whatever_it_holds_and_an_edit_of_a_tracked_one_
     let names = [".env.test.local", "src/.env"];
     assert_eq!(found, names.map(|name| format!("{name}:1 seems to hold a secret (env-file)")));
 }
+
+#[tokio::test]
+async fn a_filtered_file_that_was_checked_out_with_other_line_endings_is_unchanged() {
+    let project = Project::after(&format!(
+        "echo '*.secret filter=crypt eol=crlf' >.gitattributes; echo plain >a.secret; {COMMIT}"
+    ));
+    let tree = project.tree("t-1", None).await;
+    assert_eq!(sh(tree.path(), "touch -d yesterday a.secret; git status -s"), "");
+}
