@@ -19,6 +19,7 @@ use crate::meter::{Ledger, Meter, Provider};
 use crate::network::Network;
 use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
+use crate::tree_reader::TreeReader;
 
 /// A boxed future that can fail with a [`HostError`].
 pub type HostFuture<'a, T> = BoxFuture<'a, Result<T, HostError>>;
@@ -107,6 +108,7 @@ pub struct Launch {
     pub model: Option<String>,
     /// What to add to the system prompt.
     pub instructions: String,
+    pub(crate) reader: TreeReader,
     /// The owner's own `CLAUDE.md` and rules, as sections of a system prompt.
     pub(crate) owner_notes: String,
     /// The project's MCP servers, whose definitions name variables that the engine gets.

@@ -51,6 +51,7 @@ mod sandbox;
 mod secret_rules;
 mod supervisor;
 mod text;
+mod tree_reader;
 mod untrusted;
 mod variables;
 

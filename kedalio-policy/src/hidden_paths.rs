@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::analysis::Access;
 use crate::call::Tool;
@@ -57,6 +57,12 @@ impl HiddenPaths {
             self.0.iter().map(|level| reach_of_rules(level, Verdict::Deny, target)).max()
         });
         reach.flatten().unwrap_or(Reach::Nothing)
+    }
+
+    /// Whether the rules would deny the `Read` tool a file, be it in the worktree or not.
+    pub fn denies(&self, file: &str, context: &Context) -> bool {
+        let call = Call::new(READ, json!({ "file_path": file }));
+        Chain::new(self.0.iter().cloned()).check(&call, context).verdict() == Verdict::Deny
     }
 
     /// How much of a path the root level names in a `Read` allow or in `additionalDirectories`,

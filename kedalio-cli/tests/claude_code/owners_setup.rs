@@ -147,3 +147,21 @@ fn an_mcp_server_runs_in_the_sandbox_as_the_owner_added_it_and_the_rest_is_said_
     }
     assert_has(&env.kedalio(&["project", "mcp", "remove", "docs"]).succeeds(), &["no MCP server"]);
 }
+
+#[test]
+fn instructions_import_and_link_to_nothing_under_a_read_deny() {
+    let mut env = EngineFixture::new().with_defaults();
+    env.sh("mkdir api; ln -s ../key.txt api/AGENTS.md");
+    env.commit(&[
+        ("api/CLAUDE.md", "API notes. @../private.md @../vault/deep/a.md"),
+        ("vault/deep/a.md", "UNSEEN"),
+        ("api/a.py", "code"),
+        ("private.md", "UNSEEN"),
+        ("key.txt", "UNSEEN"),
+    ]);
+    let script = Script::new().call("Read", json!({ "file_path": "api/a.py" }));
+    let rules = json!({ "deny": ["Read(private.md)", "Read(/key.txt)", "Read(vault/)"] });
+    env.serve_lead(script, json!({ "rules": rules })).end_of(1);
+    let prompt = env.model.latest(LEAD).prompt();
+    assert!(prompt.contains("API notes.") && !prompt.contains("UNSEEN"), "{prompt}");
+}

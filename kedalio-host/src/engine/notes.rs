@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::untrusted::UntrustedFolder;
+use crate::tree_reader::TreeReader;
 
 /// What holds instructions for the files in its folder.
 const IN_FOLDERS: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
@@ -11,16 +11,16 @@ const IN_FOLDERS: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
 /// Gives each file of a tree's instructions once, as a section of a prompt.
 #[derive(Debug)]
 pub(super) struct Notes {
-    worktree: PathBuf,
+    tree: TreeReader,
     /// By their real paths.
     given: HashSet<PathBuf>,
 }
 
 impl Notes {
     /// `read_already` are those that the engine reads by itself.
-    pub(super) fn new(worktree: &Path, read_already: &[&str]) -> Self {
-        let given = read_already.iter().flat_map(|name| worktree.join(name).canonicalize());
-        Self { worktree: worktree.to_owned(), given: given.collect() }
+    pub(super) fn new(tree: &TreeReader, read_already: &[&str]) -> Self {
+        let given = read_already.iter().flat_map(|name| tree.worktree.join(name).canonicalize());
+        Self { tree: tree.clone(), given: given.collect() }
     }
 
     /// These files, and the Markdown files that they import.
@@ -29,7 +29,7 @@ impl Notes {
             (String::new(), Vec::from_iter(names.into_iter().map(Into::into)));
         pending.reverse();
         while let Some(name) = pending.pop() {
-            let Some((real, text)) = read_inside(&self.worktree, &name) else { continue };
+            let Some((real, text)) = self.tree.read(&name) else { continue };
             if self.given.insert(real) {
                 sections += &format!("\n\n# The repository's {}\n\n{text}", name.display());
                 let imported = imports(&text).filter(|it| it.ends_with(".md"));
@@ -41,19 +41,11 @@ impl Notes {
 
     /// Those of `folder`, and of the folders between it and the tree's top.
     pub(super) fn down_to(&mut self, folder: &Path) -> String {
-        let Ok(inside) = folder.strip_prefix(&self.worktree) else { return String::new() };
+        let Ok(inside) = folder.strip_prefix(&self.tree.worktree) else { return String::new() };
         let mut folders = Vec::from_iter(inside.ancestors().filter(|it| it.parent().is_some()));
         folders.reverse();
         self.read(folders.iter().flat_map(|folder| IN_FOLDERS.map(|name| folder.join(name))))
     }
-}
-
-/// A file's real path and its text. None for a link out of the tree, which could show the model
-/// any file.
-pub(super) fn read_inside(worktree: &Path, name: &Path) -> Option<(PathBuf, String)> {
-    let real = worktree.join(name).canonicalize().ok()?;
-    let bytes = UntrustedFolder::new(worktree).read(real.strip_prefix(worktree).ok()?).ok()?;
-    Some((real, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
 }
 
 /// The paths that a text imports as `@path`, outside its code.

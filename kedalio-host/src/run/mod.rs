@@ -33,6 +33,7 @@ use crate::gate::PushGate;
 use crate::network::{Gateway, Network};
 use crate::reaper;
 use crate::sandbox::{Additions, SandboxSpec};
+use crate::tree_reader::TreeReader;
 use crate::variables::ProjectVariables;
 
 /// Claims a run and works on it until it ends or `stop` is cancelled. Its work is then saved,
@@ -146,6 +147,7 @@ async fn run_engine(
         redactor: agent.redactor.clone(),
         worktree: agent.tree().path().to_owned(),
         folder: claimed.folder.as_ref().map(Into::into).unwrap_or_default(),
+        reader: TreeReader::new(&claimed.hidden_paths, &agent.context),
         owner_notes: owner_notes::read(&**agent).await?,
         mcp_servers,
         state: host.folder.engine_state(&run.id),

@@ -55,12 +55,12 @@ pub(in crate::engine) fn start(
         Provider::new(Api::Messages, url, &key)?
     })?;
     let earlier = command::earlier_conversation(&launch.state);
-    let skills = Skills::find(&launch.worktree, &launch.folder);
+    let skills = Skills::find(&launch.reader, &launch.folder);
     let command = command::build(&program.path, &launch, &meter, &skills, earlier)?;
     let (process, exchange, output) = Process::spawn(command)?;
     exchange.send(meter.token().expose_secret());
     // With its settings off, the engine reads only the top CLAUDE.md, so the host adds the rest.
-    let mut notes = Notes::new(&launch.worktree, &["CLAUDE.md"]);
+    let mut notes = Notes::new(&launch.reader, &["CLAUDE.md"]);
     let added = notes.read(["AGENTS.md"]) + &notes.down_to(&launch.worktree.join(&launch.folder));
     let control = Arc::new(Control::new(exchange, run, meter.restrict_searches(), notes, skills));
     let (sender, events) = mpsc::unbounded_channel();

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::engine::notes::read_inside;
 use crate::error::{At, Result};
 use crate::fs_util::{ignore_missing, list_folder, write_atomically};
+use crate::tree_reader::TreeReader;
 
 pub(super) const TOOL: &str = "Skill";
 /// The engine puts this before each skill's name.
@@ -38,13 +38,13 @@ struct Skill {
 
 impl Skills {
     /// Those of the folder in which the agent begins, and of the folders above it.
-    pub(super) fn find(worktree: &Path, folder: &Path) -> Self {
-        let mut found = BTreeMap::new();
+    pub(super) fn find(tree: &TreeReader, folder: &Path) -> Self {
+        let (worktree, mut found) = (&tree.worktree, BTreeMap::new());
         for above in folder.ancestors().map(|above| above.join(FOLDER)) {
             for entry in list_folder(worktree.join(&above)).take(SKILLS_MAX) {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
-                if let Some(skill) = Skill::read(worktree, above.join(&name))
+                if let Some(skill) = Skill::read(tree, above.join(&name))
                     && name.chars().all(is_plain)
                 {
                     found.entry(name).or_insert(skill);
@@ -95,8 +95,8 @@ impl Skills {
 }
 
 impl Skill {
-    fn read(worktree: &Path, folder: PathBuf) -> Option<Self> {
-        let whole = read_inside(worktree, &folder.join("SKILL.md"))?.1.replace("\r\n", "\n");
+    fn read(tree: &TreeReader, folder: PathBuf) -> Option<Self> {
+        let whole = tree.read(&folder.join("SKILL.md"))?.1.replace("\r\n", "\n");
         let parts = whole.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
         let (front, text) = parts.unwrap_or(("", &whole));
         let parsed = YamlLoader::load_from_str(front).ok().and_then(|mut all| all.pop());

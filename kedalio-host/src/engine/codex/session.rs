@@ -43,7 +43,7 @@ pub(in crate::engine) fn start(
     let hook_server = HookServer::open(run)?;
     launch.forward(hook_server.address.port())?;
     let placeholders = command::placeholders(&launch.worktree);
-    let mut notes = Notes::new(&launch.worktree, &[]);
+    let mut notes = Notes::new(&launch.reader, &[]);
     let notes = notes.read(["AGENTS.md", "CLAUDE.md"])
         + &notes.down_to(&launch.worktree.join(&launch.folder));
     let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
