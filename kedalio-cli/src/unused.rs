@@ -65,7 +65,7 @@ pub(crate) fn find(checkout: &Checkout, project: &Project) -> Vec<String> {
         }
     }
     if checkout.lacks_large_files() {
-        found.push("Git LFS, since git-lfs is not installed".to_owned());
+        found.push("Git LFS; no run starts on a host without git-lfs".to_owned());
     }
     let filters = checkout.filters().into_iter().filter(|filter| filter != "lfs");
     found.extend(
