@@ -69,7 +69,8 @@ pub(crate) fn ssh_host_and_path(remote: &str) -> Option<(String, String)> {
     Some((url.host_str()?.to_lowercase(), url.path().to_owned()))
 }
 
-pub(crate) fn has_login(url: &Url) -> bool {
+/// Whether an address has a user's name or a password in it.
+pub fn has_login(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 

@@ -69,6 +69,11 @@ pub fn listed_settings(output: &str) -> impl DoubleEndedIterator<Item = (&str, &
     output.split_terminator('\0').map(|entry| entry.split_once('\n').unwrap_or((entry, "true")))
 }
 
+/// The value that counts for `key` in that output, which is its last.
+pub fn listed_setting<'a>(output: &'a str, key: &str) -> Option<&'a str> {
+    listed_settings(output).rfind(|(name, _)| *name == key).map(|(_, value)| value)
+}
+
 impl Environment {
     /// For a server that gets no login: this machine's certificates, and its proxies unless the
     /// server `is_loopback`.

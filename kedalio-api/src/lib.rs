@@ -40,7 +40,7 @@ mod secret;
 mod web_push;
 
 pub use account::{Account, EnvAccount};
-pub use address::{parse_web_url, server_address};
+pub use address::{has_login, parse_web_url, server_address};
 pub use bodies::*;
 pub use branches::{is_run_branch, run_of_branch};
 #[cfg(feature = "client")]

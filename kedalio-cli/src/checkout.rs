@@ -72,17 +72,18 @@ impl Checkout {
         let names =
             configured.lines().filter_map(|key| key.strip_prefix("filter.")?.rsplit_once('.'));
         let mut names: BTreeSet<_> = names.map(|(name, _)| name.to_owned()).collect();
-        names.retain(|name| {
-            let files = git(&self.root, &["ls-files", "--", &format!(":(attr:filter={name})")]);
-            files.is_ok_and(|files| !files.is_empty())
-        });
+        names.retain(|name| self.has_files_under(name));
         names
     }
 
     /// Whether it has files in Git LFS, which is not installed.
     pub(crate) fn lacks_large_files(&self) -> bool {
-        let files = git(&self.root, &["ls-files", "--", ":(attr:filter=lfs)"]);
-        files.is_ok_and(|files| !files.is_empty()) && git(&self.root, &["lfs", "version"]).is_err()
+        self.has_files_under("lfs") && git(&self.root, &["lfs", "version"]).is_err()
+    }
+
+    fn has_files_under(&self, filter: &str) -> bool {
+        let files = git(&self.root, &["ls-files", "--", &format!(":(attr:filter={filter})")]);
+        files.is_ok_and(|files| !files.is_empty())
     }
 
     /// The first project on this repository.

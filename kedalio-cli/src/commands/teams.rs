@@ -65,7 +65,7 @@ pub(crate) async fn run(session: &mut OwnerSession, args: TeamsArgs, format: For
         (Some(TeamsCommand::Verdicts { run }), _) => verdicts(session, &run, format).await,
         (None, Some(run)) => {
             let team = session.client().await?.team(run.team()).await?;
-            let changes = review::changes(session, &team).await;
+            let changes = if format.json { None } else { review::changes(session, &team).await };
             format.print(&team, |text, team| {
                 text.styled_line(Tone::Strong, format_args!("Team {}", team.id));
                 text.list("project", &team.project).prose_field("brief", team.runs[0].brief.trim());

@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use futures_util::future::BoxFuture;
-use kedalio_api::git::listed_settings;
+use kedalio_api::git::{listed_setting, listed_settings};
 use kedalio_core::Digest;
 
 use super::edits::SUBMODULE_MODE;
@@ -133,10 +133,7 @@ impl Remote {
                 .filter(|_| Path::new(value) == path)
         });
         let Some(name) = name else { return Ok(None) };
-        let setting = |key: &str| {
-            let key = format!("submodule.{name}.{key}");
-            listed_settings(&first).rfind(|(it, _)| *it == key).map(|(_, value)| value)
-        };
+        let setting = |key: &str| listed_setting(&first, &format!("submodule.{name}.{key}"));
         let (Some(address), Some(first_path)) = (setting("url"), setting("path")) else {
             return Ok(None);
         };

@@ -154,7 +154,6 @@ impl WorkTree {
         }
         if let Some(head) = head.filter(|_| !deleted.is_empty() && !left_out.is_empty()) {
             let renamed = self.renamed_to_left_out(head, &index, &deleted, &left_out).await?;
-            let renamed = BTreeSet::from_iter(renamed);
             for entry in tracked.iter().filter(|entry| renamed.contains(&entry.name)) {
                 earlier.push(index_entry(&entry.mode, &entry.object, &entry.name));
                 left_out.insert(self.path_of(&entry.name), Omission::Renamed);

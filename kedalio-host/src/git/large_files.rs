@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use kedalio_api::git::listed_settings;
+use kedalio_api::git::listed_setting;
 use ring::digest::{Context, SHA256};
 use tempfile::NamedTempFile;
 use url::Url;
@@ -126,7 +126,7 @@ impl Remote {
         // The sandbox shows the folder only if it is there.
         fs::create_dir_all(self.store.large_files()).at(self.store.path())?;
         let settings = self.store.settings_in(trusted, ".lfsconfig").await;
-        let setting = |key| listed_settings(&settings).rfind(|(it, _)| *it == key).map(|it| it.1);
+        let setting = |key| listed_setting(&settings, key);
         let fetch = |source| {
             let mut fetch = self.store.git("lfs").args(["fetch", source::NAME, commit]);
             for key in ["lfs.fetchinclude", "lfs.fetchexclude"] {
@@ -178,7 +178,7 @@ impl Remote {
         let base = store.git("for-each-ref").args(["--format=%(objectname)", "--count=1"]);
         let base = base.args(["--sort=-committerdate", "refs/bases"]).text().await?;
         let settings = store.settings_in(Some(&base), ".lfsconfig").await;
-        let named = listed_settings(&settings).rfind(|(key, _)| *key == "lfs.url").map(|it| it.1);
+        let named = listed_setting(&settings, "lfs.url");
         let servers = self.servers(std::slice::from_ref(&self.source), named, &owner);
         for ids in ids.chunks(IDS_AT_ONCE) {
             let push = || store.git("lfs").args(["push", "--object-id", source::NAME]).args(ids);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use kedalio_api::git::{Environment, listed_settings};
+use kedalio_api::git::{Environment, listed_setting, listed_settings};
 
 use super::command::{Git, quoted};
 use super::store::GitStore;
@@ -48,7 +48,7 @@ impl OwnerSettings {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&str> {
-        listed_settings(&self.listed).rfind(|(name, _)| *name == key).map(|(_, value)| value)
+        listed_setting(&self.listed, key)
     }
 
     /// A setting that names a path. A relative one stays so.

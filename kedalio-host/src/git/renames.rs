@@ -1,5 +1,6 @@
 //! Keeps the last save from committing half of a rename, which would only delete the file.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -19,7 +20,7 @@ impl WorkTree {
         index: &Path,
         deleted: &[u8],
         left_out: &LeftOut,
-    ) -> Result<Vec<Vec<u8>>> {
+    ) -> Result<BTreeSet<Vec<u8>>> {
         let mut targets = Vec::new();
         for (path, why) in left_out {
             targets.push(path.clone());
@@ -31,9 +32,9 @@ impl WorkTree {
         }
         targets.retain(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()));
         let names = targets.iter().filter_map(|path| path.strip_prefix(self.path()).ok());
-        let names: Vec<_> = names.map(|name| name.as_os_str().as_bytes()).collect();
+        let names: BTreeSet<_> = names.map(|name| name.as_os_str().as_bytes()).collect();
         if names.is_empty() {
-            return Ok(Vec::new());
+            return Ok(BTreeSet::new());
         }
 
         // Git reads an entry with no times from the tree, so no left-out file enters the store.
@@ -43,7 +44,7 @@ impl WorkTree {
         let options = ["-M", "--diff-filter=R", "--name-status", "--ignore-submodules", head];
         let renames = git("diff-index").args(options).run().await?;
         let renames: Vec<_> = entries(&renames).collect();
-        let renames = renames.chunks_exact(3).filter(|rename| names.contains(&rename[2]));
+        let renames = renames.chunks_exact(3).filter(|rename| names.contains(rename[2]));
         let sources = renames.map(|rename| rename[1].to_vec());
         Ok(sources.filter(|name| !self.path_of(name).is_dir()).collect())
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use kedalio_api::git::Environment;
-use kedalio_api::{ForgeAccess, parse_web_url};
+use kedalio_api::{ForgeAccess, has_login, parse_web_url};
 
 use super::command::Git;
 use super::errors;
@@ -80,9 +80,7 @@ pub(super) async fn first_that_works<'a, Work: Future<Output = Result<()>>>(
 }
 
 pub(super) fn without_login(address: &str) -> String {
-    match parse_web_url(address)
-        .filter(|url| !url.username().is_empty() || url.password().is_some())
-    {
+    match parse_web_url(address).filter(has_login) {
         Some(url) => format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..]),
         None => address.to_owned(),
     }
