@@ -74,6 +74,11 @@ impl Fleet {
                 .governance(Restrictions::default(), &self.accounts())
                 .check_clearance(&config)?;
             self.check_can_start(&config, self.required_host(project, None).as_deref())?;
+            if project.fallback_account.is_some() {
+                let fallback =
+                    EngineConfig { account: project.fallback_account.clone(), ..config.clone() };
+                self.check_can_start(&fallback, self.required_host(project, None).as_deref())?;
+            }
             Ok::<_, ApiRefusal>(format!("can start, on {config}"))
         };
         let hosted = projects.iter().filter(|project| project.engine.is_hosted());

@@ -106,7 +106,10 @@ impl Fleet {
         };
         let hosted = governance.engine_configs.iter().filter(|config| config.engine.is_hosted());
         let unavailable = hosted.filter_map(unavailable).collect();
-        Governance { unavailable, ..governance }
+        let is_usable =
+            |config: &EngineConfig| self.support(config, host).is_some_and(|it| it.is_ok());
+        let fallback = governance.fallback.clone().filter(is_usable);
+        Governance { unavailable, fallback, ..governance }
     }
 
     /// The weakest sandbox that a new team's lead could get.

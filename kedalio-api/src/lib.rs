@@ -8,6 +8,7 @@ mod account;
 mod address;
 mod bodies;
 mod branches;
+pub mod checks;
 #[cfg(feature = "client")]
 mod client;
 pub mod connector;
@@ -31,12 +32,14 @@ mod pending_state;
 mod project;
 mod project_secrets;
 mod public_url;
+pub mod pull_watch;
 mod refusal;
 mod rule_draft;
 mod rule_edit;
 mod sandbox;
 pub mod schema;
 mod secret;
+pub mod secret_rules;
 mod web_push;
 
 pub use account::{Account, EnvAccount};

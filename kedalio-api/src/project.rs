@@ -1,9 +1,10 @@
 //! Projects: a repository's settings with their defaults and checks, and its teams' governance.
 
+use crate::checks::command_of;
 use kedalio_core::validate::{Field, check_branch, check_name};
 use kedalio_core::{
-    Call, Context, DataClass, Delegation, DurationSpec, Engine, Governance, Isolation,
-    Restrictions, Suggestion, Verdict, suggest,
+    Call, Check, Context, DataClass, Delegation, DurationSpec, Engine, EngineConfig, Governance,
+    Isolation, Restrictions, Suggestion, Verdict, suggest,
 };
 
 use crate::macros::bodies;
@@ -15,6 +16,7 @@ use crate::{
 /// How many similar calls the owner allows before a rule is offered.
 const APPROVALS_FOR_OFFER: usize = 3;
 
+const CHECK_TIMEOUT: DurationSpec = DurationSpec::minutes(30);
 const SETUP_BYTES_MAX: usize = 32 * 1024;
 
 bodies! {
@@ -64,6 +66,15 @@ bodies! {
         /// How long that may take.
         #[serde(default = "default_setup_timeout")]
         pub setup_timeout: DurationSpec,
+        /// A bash command that must pass on a team's work for it to be done, such as `cargo test`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub check_command: Option<String>,
+        /// How long a check may take: 30 minutes by default.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub check_timeout: Option<DurationSpec>,
+        /// The account that a run goes on with when its own is at a usage limit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fallback_account: Option<String>,
         /// How its runs' sandboxes differ from the closed default.
         #[serde(default)]
         pub sandbox: SandboxSettings,
@@ -99,6 +110,15 @@ bodies! {
         #[schema(pattern = r"^[^\x00]*$")]
         pub setup_command: Option<String>,
         pub setup_timeout: Option<DurationSpec>,
+        /// An empty text takes the command away.
+        #[schema(pattern = r"^[^\x00]*$")]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub check_command: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub check_timeout: Option<DurationSpec>,
+        /// An empty name takes the account away.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fallback_account: Option<String>,
         /// An edit of the delegation as it is by then, which loses no other edit.
         #[serde(default, skip_serializing_if = "RuleEdit::is_empty")]
         pub delegation_edit: RuleEdit,
@@ -140,6 +160,9 @@ impl Project {
             rules: Restrictions::default(),
             setup_command: None,
             setup_timeout: default_setup_timeout(),
+            check_command: None,
+            check_timeout: None,
+            fallback_account: None,
             sandbox: SandboxSettings::default(),
         };
         match settings.delegation {
@@ -166,6 +189,12 @@ impl Project {
             rules: change.rules_edit.apply_to_rules(&change.rules.unwrap_or(self.rules))?,
             setup_command: change.setup_command.map_or(Ok(self.setup_command), setup_command)?,
             setup_timeout: change.setup_timeout.unwrap_or(self.setup_timeout),
+            check_command: change.check_command.map_or(self.check_command, |it| command_of(&it)),
+            check_timeout: change.check_timeout.or(self.check_timeout),
+            fallback_account: change
+                .fallback_account
+                .or(self.fallback_account)
+                .filter(|name| !name.is_empty()),
             sandbox: self.sandbox.changed(change.sandbox)?,
             ..self
         };
@@ -184,7 +213,11 @@ impl Project {
         for pattern in project.protected.iter().flatten() {
             check_branch(&pattern.replace('*', "x"))?;
         }
-        for name in project.accounts.iter().chain(&project.models) {
+        if let Some(command) = project.check_command.clone() {
+            Check { command, folder: None }.validate()?;
+        }
+        for name in project.accounts.iter().chain(&project.models).chain(&project.fallback_account)
+        {
             check_name(Field::AccountOrModelName, name)?;
         }
         Ok(project)
@@ -193,6 +226,11 @@ impl Project {
     /// What prepares its working trees, if anything does.
     pub fn setup(&self) -> Option<Setup> {
         Some(Setup { command: self.setup_command.clone()?, timeout: self.setup_timeout })
+    }
+
+    /// How long a check may take.
+    pub fn check_time(&self) -> DurationSpec {
+        self.check_timeout.unwrap_or(CHECK_TIMEOUT)
     }
 
     /// The repository's path, unless it is on a forge.
@@ -262,6 +300,15 @@ impl Project {
             restrictions: vec![everywhere, self.rules.clone()],
             protected: self.protected_branches(),
             engine_configs: self.engine_configs(accounts),
+            fallback: accounts
+                .iter()
+                .find(|it| Some(&it.name) == self.fallback_account.as_ref())
+                .map(|it| EngineConfig {
+                    engine: it.engine,
+                    account: Some(it.name.clone()),
+                    model: None,
+                    metered: true,
+                }),
             data_class: self.data_class,
             clearances: accounts.iter().map(|one| (one.name.clone(), one.cleared)).collect(),
             ..Governance::default()
@@ -282,10 +329,9 @@ impl Project {
     }
 }
 
-/// A form sends its lines with CRLF, and bash would take the CR for part of a word.
 fn setup_command(typed: String) -> Result<Option<String>> {
     if typed.len() > SETUP_BYTES_MAX || typed.contains('\0') {
         return Err(ApiRefusal::SetupCommandInvalid { kib: SETUP_BYTES_MAX / 1024 });
     }
-    Ok(Some(typed.trim().replace("\r\n", "\n")).filter(|command| !command.is_empty()))
+    Ok(command_of(&typed))
 }

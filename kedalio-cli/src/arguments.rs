@@ -93,3 +93,13 @@ impl RestrictiveRules {
         }
     }
 }
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Finishing {
+    /// A command that must pass on the final work, such as 'cargo test'; '' for none [default: the project's]
+    #[arg(long, value_name = "COMMAND")]
+    pub(crate) check: Option<String>,
+    /// Open a pull request when the work is done, and mend it on red CI, a conflict or a review
+    #[arg(long)]
+    pub(crate) pull_request: bool,
+}

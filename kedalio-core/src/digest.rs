@@ -16,7 +16,12 @@ impl Digest {
     pub fn of(value: &impl Serialize) -> Self {
         let mut json = serde_json::to_value(value).expect("the value has a JSON form");
         json.sort_all_objects();
-        Self(hex::encode(Sha256::digest(json.to_string())))
+        Self::of_bytes(json.to_string().as_bytes())
+    }
+
+    /// Fingerprints bytes as they are.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(hex::encode(Sha256::digest(bytes)))
     }
 
     /// The fingerprint in hexadecimal.

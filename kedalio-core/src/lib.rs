@@ -38,6 +38,7 @@
 //! | Start teams on a schedule or an event | [`assignment`] |
 //! | See what an engine can do | [`Engine::info`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
+//! | Find an agent that repeats itself | [`loops`] |
 #![warn(missing_docs)]
 
 pub mod assignment;
@@ -47,8 +48,10 @@ mod duration;
 mod engine;
 mod id;
 pub mod limits;
+pub mod loops;
 pub mod metering;
 mod money;
+mod outside_data;
 mod refusal;
 #[cfg(feature = "openapi")]
 pub mod schema;
@@ -65,17 +68,18 @@ pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector};
 pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
+pub use outside_data::mark_as_data;
 pub use refusal::{
     AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
 };
 pub use team::{
-    Access, Answer, Awaited, CallLocation, Cause, ChildSpec, Command, Connection,
-    ConnectionRefusal, ConnectionRuling, Escalation, Event, EventKind, Extension, FollowUp,
-    FollowUpState, Governance, Handled, HeldBack, HostObstacle, HostRun, InboxEntry, Inconsistency,
-    MessageBody, Outcome, Passkey, PushFinding, PushFindings, PushObstacle, PushedEdits, RefUpdate,
-    RefusedConnection, Reply, Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart,
-    RunState, RunView, Team, TeamConfig, TeamSpec, TeamView, ToolCall, call_for_host,
-    rule_for_host,
+    Access, Answer, Awaited, CallLocation, Cause, Check, CheckResult, ChildSpec, Command,
+    Connection, ConnectionRefusal, ConnectionRuling, Delay, DelayCause, Escalation, Event,
+    EventKind, Extension, Failure, FollowUp, FollowUpState, Governance, Handled, HeldBack,
+    HostObstacle, HostRun, InboxEntry, Inconsistency, MessageBody, Outcome, Passkey, PushFinding,
+    PushFindings, PushObstacle, PushedEdits, RefUpdate, RefusedConnection, Reply, Request,
+    RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView, Submission, Team,
+    TeamConfig, TeamSpec, TeamView, ToolCall, Verification, call_for_host, rule_for_host,
 };
 
 /// An instant, always given by the caller.

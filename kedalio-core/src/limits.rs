@@ -38,3 +38,11 @@ pub const ASSIGNMENT_TEXT_BYTES_MAX: usize = 120 * 1024;
 pub const OUTSIDE_DATA_BYTES_MAX: usize = 128 * 1024;
 /// The most firings of one assignment that can wait.
 pub const WAITING_FIRINGS_MAX: usize = 100;
+/// The longest check command.
+pub const COMMAND_BYTES_MAX: usize = 32 * 1024;
+/// How often a failed check goes back to the lead, before the lead fails.
+pub const CHECK_RETURNS_MAX: u32 = 3;
+/// The most changed tests that a check's result lists.
+pub const CHANGED_TESTS_MAX: usize = 100;
+/// How often a team that is done can be sent back to work by feedback.
+pub const REWORKS_MAX: usize = 3;

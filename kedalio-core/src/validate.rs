@@ -14,6 +14,8 @@ messages! {
         MessageText => "message";
         Summary => "summary";
         Note => "note";
+        CheckCommand => "check";
+        CheckOutput => "check's output";
         HostProblem => "problem";
         Key => "key";
         Id => "id";

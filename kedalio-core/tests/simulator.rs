@@ -46,6 +46,11 @@ const WANTED: &[&str] = &[
     "a hold presumed spent, then settled", "a hold refused for an ancestor's cost",
     "a metered call settled",
 
+    "delay: Overloaded", "delay: RateLimited", "delay: Gateway", "delay: Network", "delay: Engine",
+    "delay: Background", "moved to the fallback account", "check: verified", "check: check failed",
+    "check: unchecked", "failure: GaveUp", "failure: Blocked", "failure: Loop", "failure: Check",
+    "failure: CheckNotRun", "rework: round 3",
+
     "follow-up: fired", "follow-up: started", "follow-up: waiting", "follow-up: missed",
     "follow-up: cancelled", "follow-up: left a part for another",
     "follow-up: under an ended parent", "follow-up: reopened its team",

@@ -4,6 +4,7 @@
 //! [`EngineDriver`] and [`Session`], and passing it to
 //! [`HostConfig::with_drivers`](crate::HostConfig::with_drivers).
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -62,6 +63,10 @@ pub trait Session: Send {
     /// Waits for a turn to end with no prompt left unread.
     fn turn_end(&mut self) -> HostFuture<'_, TurnEnd>;
 
+    /// The agent's commands that have outlasted their calls.
+    fn background(&self) -> Background {
+        Background::default()
+    }
     /// Ends all of the agent's processes, and records what they cost.
     fn close(self: Box<Self>) -> BoxFuture<'static, ()>;
 }
@@ -72,6 +77,10 @@ pub trait RunHandle: Debug + Send + Sync {
     /// request. `id` is the engine's id for the call.
     fn decide<'a>(&'a self, id: &'a str, call: Call, cwd: &'a str) -> HostFuture<'a, Permission>;
 
+    /// Tells the run what a call gave, a refused one too, so that it can find a loop.
+    fn note_result<'a>(&'a self, _call: Call, _result: &'a str) -> HostFuture<'a, ()> {
+        Box::pin(async { Ok(()) })
+    }
     /// The agent's unread messages, as text for its next step. Messages after the first that would
     /// take the text past `bytes_max` stay unread.
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>>;
@@ -146,6 +155,15 @@ impl Launch {
         self.ledger.record(spend);
         Ok(self.ledger.flush().await?)
     }
+}
+
+/// An agent's commands in the background.
+#[derive(Clone, Debug, Default)]
+pub struct Background {
+    /// Those that still run, by the engine's id for each, with a description.
+    pub running: BTreeMap<String, String>,
+    /// The ids of those that have ended, and that the engine has yet to start a turn for.
+    pub unheard: BTreeSet<String>,
 }
 
 /// Whether a call may run.

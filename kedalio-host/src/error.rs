@@ -42,6 +42,9 @@ pub enum HostError {
         /// What git said.
         message: String,
     },
+    /// The engine's process has ended by itself, so its run may go on with a new one.
+    #[error("{0}")]
+    EngineExited(String),
     /// Any other reason why a run cannot go on, such as a missing engine or account.
     #[error("{0}")]
     Run(String),

@@ -12,6 +12,8 @@ use crate::error::{At, HostError, Result};
 use crate::fs_util::{ignore_missing, list_folder};
 use crate::untrusted::UntrustedFolder;
 
+/// A sandbox's own folder, beside its working tree.
+pub(crate) const SANDBOX: &str = "sandbox";
 const ENGINE_STATE: &str = ".git/engine";
 
 /// A host's folder, locked for as long as this value lives.
@@ -54,7 +56,12 @@ impl HostFolder {
 
     /// The run's home folder and temporary space, which last as long as its tree.
     pub(crate) fn sandbox(&self, run: &RunId) -> PathBuf {
-        self.run(run).join("sandbox")
+        self.run(run).join(SANDBOX)
+    }
+
+    /// What a run's own folder is for its agent, this one is for its team's check.
+    pub(crate) fn check(&self, run: &RunId) -> PathBuf {
+        self.run(run).join("check")
     }
 
     /// The engine's own files: the conversation, and long outputs that the agent is told to read.

@@ -1,5 +1,6 @@
 //! [`Host`]: connecting to a server, running its agents, and shutting down.
 
+use kedalio_api::secret_rules;
 use std::time::Duration;
 
 use kedalio_api::{Client, HostReport};
@@ -18,7 +19,7 @@ use crate::folder::HostFolder;
 use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
 use crate::supervisor::RunSupervisor;
-use crate::{engine, network, run, secret_rules};
+use crate::{engine, network, run};
 
 /// How long a host tries to tell the server that it is shutting down.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);

@@ -48,7 +48,6 @@ mod reaper;
 mod redactor;
 mod run;
 mod sandbox;
-mod secret_rules;
 mod supervisor;
 mod text;
 mod tree_reader;
@@ -56,6 +55,7 @@ mod untrusted;
 mod variables;
 
 pub use config::HostConfig;
+pub use engine::{install_engine, tested_version};
 pub use error::HostError;
 pub use host::{Host, probe};
 // Part of the signature of `Meter::for_run`.

@@ -20,7 +20,7 @@ use rustix::net::{
 use socket2::{Domain, Protocol, Socket, Type};
 use tokio::process::{Child, Command};
 
-use crate::text::read_tail;
+use crate::text::{TAIL_BYTES, read_tail};
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 const AF_NETLINK: i32 = 16;
@@ -100,7 +100,8 @@ impl Namespace {
             (Err(error), None) => Err(error),
             (Err(error), Some(stderr)) => {
                 helper.kill().await?;
-                let said = Some(read_tail(stderr).await).filter(|said| !said.is_empty());
+                let said =
+                    Some(read_tail(stderr, TAIL_BYTES).await).filter(|said| !said.is_empty());
                 Err(said.map_or(error, io::Error::other))
             }
         }

@@ -22,6 +22,6 @@ impl Notices {
     /// The unread notices as one text, if there are any.
     pub(crate) fn take(&self) -> Option<String> {
         let unread = std::mem::take(&mut *self.0.lock());
-        (!unread.is_empty()).then(|| format!("From your sandbox:\n- {}", unread.join("\n- ")))
+        (!unread.is_empty()).then(|| format!("From your host:\n- {}", unread.join("\n- ")))
     }
 }

@@ -5,17 +5,23 @@ use kedalio_core::{Reason, Request, RequestState, truncate};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// How much of a program's output is kept to explain its failure.
-const TAIL_BYTES: usize = 4_000;
+pub(crate) const TAIL_BYTES: usize = 4_000;
 
-/// Reads a program's output to its end, and returns the whole lines in its last [`TAIL_BYTES`]. A
-/// line that is cut could begin with the rest of a secret, which nothing would recognize.
-pub(crate) async fn read_tail(mut output: impl AsyncRead + Unpin) -> String {
-    let (mut tail, mut buffer, mut is_cut) = (Vec::new(), [0; TAIL_BYTES], false);
+/// Reads a program's output to its end, and returns the [tail](tail_of) of it.
+pub(crate) async fn read_tail(mut output: impl AsyncRead + Unpin, bytes_max: usize) -> String {
+    let (mut tail, mut buffer) = (Vec::new(), vec![0; bytes_max]);
     while let Ok(length @ 1..) = output.read(&mut buffer).await {
         tail.extend(&buffer[..length]);
-        is_cut |= tail.drain(..tail.len().saturating_sub(TAIL_BYTES)).len() > 0;
+        tail.drain(..tail.len().saturating_sub(bytes_max + 1));
     }
-    let tail = String::from_utf8_lossy(&tail);
+    tail_of(&tail, bytes_max)
+}
+
+/// The whole lines in the last `bytes_max` of some output. A line that is cut could begin with the
+/// rest of a secret, which nothing would recognize.
+pub(crate) fn tail_of(output: &[u8], bytes_max: usize) -> String {
+    let tail = String::from_utf8_lossy(&output[output.len().saturating_sub(bytes_max)..]);
+    let is_cut = output.len() > bytes_max;
     let lines = if is_cut { tail.split_once(['\n', '\r']).unwrap_or_default().1 } else { &tail };
     lines.trim().to_owned()
 }
@@ -68,8 +74,8 @@ mod tests {
     #[tokio::test]
     async fn a_tail_begins_with_a_whole_line() {
         let output = format!("{}\nlast\n", "x".repeat(TAIL_BYTES));
-        assert_eq!(read_tail(output.as_bytes()).await, "last");
-        assert_eq!(read_tail(&b"first\nlast"[..]).await, "first\nlast");
+        assert_eq!(read_tail(output.as_bytes(), TAIL_BYTES).await, "last");
+        assert_eq!(read_tail(&b"first\nlast"[..], TAIL_BYTES).await, "first\nlast");
     }
 
     #[test]

@@ -51,6 +51,15 @@ impl Call {
         field.and_then(|field| self.input.get(field)).unwrap_or(&self.input)
     }
 
+    /// Its input, less the description and time-out that a model words anew for each command.
+    pub fn shown_input(&self) -> Value {
+        let mut input = self.input.clone();
+        if let Some(fields) = input.as_object_mut().filter(|_| self.tool == "Bash") {
+            fields.retain(|name, _| !matches!(name.as_str(), "description" | "timeout"));
+        }
+        input
+    }
+
     /// The text of the input that rules read. It is empty for a tool that has none.
     pub(crate) fn checked_subject(&self, field: Option<&'static str>) -> Result<&str, CallError> {
         let Some(field) = field else { return Ok("") };

@@ -172,6 +172,7 @@ impl Service {
                 self.assignments().run_timers(),
                 self.triggers().run_label_polling(),
                 self.triggers().run_label_probe(),
+                self.forges().run_pull_watches(),
                 self.notifications().run_reports()
             )
         };

@@ -1,7 +1,9 @@
 //! Names and badges that several areas show: for agents, states, verdicts, engines and the like.
 
 use kedalio_api::MergeMethod;
-use kedalio_core::{Actor, DataClass, Engine, RunId, RunState, RunView, TeamView, Verdict};
+use kedalio_core::{
+    Actor, DataClass, DelayCause, Engine, Failure, RunId, RunState, RunView, TeamView, Verdict,
+};
 use kedalio_text::{excerpt, t};
 use maud::Markup;
 
@@ -84,5 +86,33 @@ pub(crate) fn data_class_name(locale: &Locale, class: DataClass) -> String {
         DataClass::Public => t!(locale, "system-class-public"),
         DataClass::Internal => t!(locale, "system-class-internal"),
         DataClass::Confidential => t!(locale, "system-class-confidential"),
+    }
+}
+
+/// Whether it is an end for lack of money, time or a host, whose summary only repeats that.
+pub(crate) fn has_run_out(state: RunState) -> bool {
+    state.is_resumable() && state != RunState::Failed
+}
+
+pub(crate) fn failure_name(locale: &Locale, failure: Option<Failure>) -> String {
+    match failure {
+        Some(Failure::GaveUp) => t!(locale, "teams-gave-up"),
+        Some(Failure::Blocked) => t!(locale, "teams-blocked"),
+        Some(Failure::Loop) => t!(locale, "teams-looped"),
+        Some(Failure::Check) => t!(locale, "teams-check-kept-failing"),
+        Some(Failure::CheckNotRun) => t!(locale, "teams-check-not-run"),
+        None => t!(locale, "teams-could-not-go-on"),
+    }
+}
+
+pub(crate) fn delay_name(locale: &Locale, cause: DelayCause) -> String {
+    match cause {
+        DelayCause::Overloaded => t!(locale, "teams-delay-overloaded"),
+        DelayCause::RateLimited => t!(locale, "teams-delay-rate-limited"),
+        DelayCause::Gateway => t!(locale, "teams-delay-gateway"),
+        DelayCause::Network => t!(locale, "teams-delay-network"),
+        DelayCause::Engine => t!(locale, "teams-delay-engine"),
+        DelayCause::Background => t!(locale, "teams-delay-background"),
+        DelayCause::Check => t!(locale, "teams-delay-check"),
     }
 }

@@ -48,6 +48,13 @@ bodies! {
         pub daily_cap: Option<Usd>,
         /// How long a request waits for the owner before it is unanswered: 60 minutes by default.
         pub owner_answer_within: Option<DurationSpec>,
+        /// The command that decides whether a team is done. By default the project's; if empty, none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schema(pattern = r"^[^\x00]*$", max_length = 32_768)]
+        pub check: Option<String>,
+        /// Whether to open a pull request when a team is done, and see that through.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub pull_request: bool,
     }
 
     /// A "when" as it was typed: exactly one of `cron`, `at`, `label`, `webhook` and `after`.
@@ -171,6 +178,8 @@ impl NewAssignment {
             grace: self.grace.unwrap_or(defaults.grace),
             daily_cap: self.daily_cap.unwrap_or_else(|| Plan::default_daily_cap(&budget)),
             owner_answer_within: self.owner_answer_within.unwrap_or(defaults.owner_answer_within),
+            check: self.check,
+            pull_request: self.pull_request,
             ..defaults
         })
     }
@@ -251,6 +260,8 @@ impl NewTeam {
             delegation: plan.delegation.clone(),
             budget: Some(plan.budget),
             owner_answer_within: Some(plan.owner_answer_within),
+            check: plan.check.clone(),
+            pull_request: plan.pull_request,
             ..Self::default()
         }
     }

@@ -42,6 +42,20 @@ pub enum MergeMethod {
     Rebase,
 }
 
+/// How one job of CI has fared on a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CiState {
+    /// It has not ended.
+    Pending,
+    /// It has succeeded.
+    Passed,
+    /// It has failed, or run out of time.
+    Failed,
+    /// It was skipped or cancelled, or only warns.
+    Other,
+}
+
 /// One page of a list that can be very long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Page<T> {
@@ -155,6 +169,59 @@ bodies! {
         pub path: Option<String>,
         /// The line of that file.
         pub line: Option<u64>,
+    }
+
+    /// An issue on a forge.
+    pub struct ForgeIssue {
+        /// Its number in its repository.
+        pub number: u64,
+        /// Its title.
+        pub title: String,
+        /// Its text.
+        pub body: String,
+        /// Whether it is open.
+        pub is_open: bool,
+        /// The user who opened it.
+        pub author: String,
+        /// The names of its labels.
+        pub labels: Vec<String>,
+    }
+
+    /// An issue with its comments.
+    pub struct IssueThread {
+        /// The issue.
+        pub issue: ForgeIssue,
+        /// Its comments, the oldest first.
+        pub remarks: Vec<Remark>,
+    }
+
+    /// A pull request with its comments and reviews.
+    pub struct PullThread {
+        /// The pull request.
+        pub pull: Pull,
+        /// Its comments and reviews, the oldest first.
+        pub remarks: Vec<Remark>,
+    }
+
+    /// What one job of CI says of a commit.
+    pub struct CiResult {
+        /// The job's name.
+        pub name: String,
+        /// How it has fared.
+        pub state: CiState,
+        /// What it says, with the end of its log if it has failed and the forge gives that.
+        pub details: String,
+        /// Its page.
+        pub url: Option<String>,
+    }
+
+    /// A comment that a run writes on its project's forge.
+    #[serde(deny_unknown_fields)]
+    pub struct RunComment {
+        /// An issue or a pull request. By default the pull request from the run's own branch.
+        pub number: Option<u64>,
+        /// Its text.
+        pub body: String as schema::FilledText,
     }
 
     /// Which of the agents' merged branches to delete.

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use kedalio_core::{
-    Context, DurationSpec, Engine, HeldBack, HiddenPaths, HostRun, RefUpdate, RunView,
+    Check, Context, DurationSpec, Engine, HeldBack, HiddenPaths, HostRun, RefUpdate, RunView,
 };
 
 use super::bodies;
@@ -121,6 +121,12 @@ bodies! {
         pub hidden_paths: HiddenPaths,
         /// What prepares its working tree.
         pub setup: Option<Setup>,
+        /// What decides whether it is done, if it is a lead.
+        pub check: Option<Check>,
+        /// How long that may take.
+        pub check_timeout: DurationSpec,
+        /// Whether it is a lead whose work becomes a pull request once it is done.
+        pub pull_request: bool,
         /// Its project's settings for the sandbox.
         #[serde(default)]
         pub sandbox: SandboxSettings,

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Utc};
 use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{
-    Answer, Budget, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, InboxEntry,
-    Outcome, Restrictions, Ruling, RunId, TeamId, Usd,
+    Answer, Budget, BudgetSpec, Call, Context, Delay, Delegation, DurationSpec, Engine, Failure,
+    InboxEntry, Outcome, Restrictions, Ruling, RunId, TeamId, Usd,
 };
 
 use super::bodies;
@@ -57,6 +57,13 @@ bodies! {
         /// How many follow-ups its runs may schedule in 24 hours: five by default.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub follow_ups_a_day: Option<u32>,
+        /// The command that decides whether it is done. By default the project's; if empty, none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schema(pattern = r"^[^\x00]*$", max_length = 32_768)]
+        pub check: Option<String>,
+        /// Whether to open a pull request when it is done, and see that through.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub pull_request: bool,
     }
 
     /// A team that was started.
@@ -123,11 +130,31 @@ bodies! {
         pub price: Price,
     }
 
-    /// A subscription that has reached its usage limit.
+    /// An account that has reached its usage limit.
     #[serde(deny_unknown_fields)]
     pub struct UsageLimit {
         /// When the limit resets.
         pub until: DateTime<Utc>,
+        /// The account. If it is named, the run moves to its project's fallback account instead of
+        /// waiting, where there is one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub account: Option<String>,
+    }
+
+    /// What holds a run up.
+    #[serde(deny_unknown_fields)]
+    pub struct DelayReport {
+        /// Null when nothing does any more.
+        pub delay: Option<Delay>,
+    }
+
+    /// The end of a run that could not do its work.
+    #[serde(deny_unknown_fields)]
+    pub struct Failing {
+        /// `gave_up`, `blocked` or `loop`.
+        pub failure: Failure,
+        /// What the parent, or the owner, is told.
+        pub summary: Option<String> as Option<schema::Text>,
     }
 
     /// What a run lacks for its next call.

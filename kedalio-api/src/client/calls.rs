@@ -1,9 +1,9 @@
 //! The client's methods, one for each call of the API that hosts and the command line make.
 
 use kedalio_core::{
-    ChildSpec, Connection, ConnectionRuling, Extension, FollowUp, FollowUpId, InboxEntry,
-    RefusedConnection, Request, RequestId, Restrictions, Ruling, RunId, RunView, TeamId, TeamView,
-    ToolCall,
+    CheckResult, ChildSpec, Connection, ConnectionRuling, Delay, Extension, FollowUp, FollowUpId,
+    InboxEntry, RefusedConnection, Request, RequestId, Restrictions, Ruling, RunId, RunView,
+    TeamId, TeamView, ToolCall,
 };
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -11,10 +11,11 @@ use serde_json::json;
 
 use super::{Client, LONG_POLL, Reply};
 use crate::{
-    AccountAccess, Allowance, Checks, Claim, ClaimedRun, EndTurn, Ending, ForgeAccess, HostReport,
-    HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage, NewTeam, PassUp, Project,
-    ProjectChange, Pull, Push, PushReport, Release, RequestAnswer, RuleEdit, RunPull, RunSecrets,
-    Shortfall, Spend, StartedRun, StartedTeam, UsageLimit, WaitResult,
+    AccountAccess, Allowance, Checks, Claim, ClaimedRun, DelayReport, EndTurn, Ending, Failing,
+    ForgeAccess, HostReport, HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage,
+    NewTeam, PassUp, Project, ProjectChange, Pull, Push, PushReport, Release, RequestAnswer,
+    RuleEdit, RunPull, RunSecrets, Shortfall, Spend, StartedRun, StartedTeam, UsageLimit,
+    WaitResult,
 };
 
 /// With the owner's token.
@@ -92,6 +93,16 @@ impl Client {
     /// Says what came of pushing a run's work.
     pub async fn report_push(&self, run: &RunId, report: &PushReport) -> Reply<()> {
         self.command(&format!("/runs/{run}/published"), report).await
+    }
+
+    /// Says what came of the check that a lead waits for.
+    pub async fn report_check(&self, run: &RunId, result: &CheckResult) -> Reply<RunView> {
+        self.post(&format!("/runs/{run}/checked"), result).await
+    }
+
+    /// Has the pull request of a lead that is done opened, now that its work is pushed.
+    pub async fn submit(&self, run: &RunId) -> Reply<()> {
+        self.command(&format!("/runs/{run}/submit"), &json!({})).await
     }
 
     /// Completes the end of a run whose processes are gone.
@@ -199,6 +210,16 @@ impl Client {
     /// Ends the run, and leaves its children working.
     pub async fn finish(&self, run: &RunId, ending: &Ending) -> Reply<()> {
         self.command(&format!("/runs/{run}/finish"), ending).await
+    }
+
+    /// Ends the run as failed, and says why.
+    pub async fn fail(&self, run: &RunId, failing: &Failing) -> Reply<()> {
+        self.command(&format!("/runs/{run}/fail"), failing).await
+    }
+
+    /// Says what holds the run up, or that nothing does any more.
+    pub async fn report_delay(&self, run: &RunId, delay: Option<Delay>) -> Reply<()> {
+        self.command(&format!("/runs/{run}/delay"), &DelayReport { delay }).await
     }
 
     /// Stops the run and everything below it.

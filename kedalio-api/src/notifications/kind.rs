@@ -2,15 +2,21 @@
 
 use std::fmt;
 
+use crate::pull_watch::PullStall;
 use chrono::{DateTime, NaiveDate, Utc};
 use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
-use kedalio_core::{DurationSpec, Outcome, Request, RequestId, RunId, TeamId, Timestamp, Usd};
+use kedalio_core::{
+    DelayCause, DurationSpec, Failure, Outcome, Request, RequestId, RunId, TeamId, Timestamp, Usd,
+    Verification,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::macros::bodies;
 
 /// How long a condition that persists is not notified again.
 const QUIET_PERIOD: DurationSpec = DurationSpec::minutes(12 * 60);
+/// The same for a fault that every run meets, and that may come back in one night.
+const OUTAGE_QUIET_PERIOD: DurationSpec = DurationSpec::minutes(3 * 60);
 const TOOL_BYTES_MAX: usize = 64;
 
 /// A notification as it is stored, with the project that it is about.
@@ -54,8 +60,23 @@ pub enum NotificationKind {
     UsageLimited { run: RunId, account: String, until: DateTime<Utc> },
     /// A run opened a pull request.
     PullOpened { run: RunId, pull: PullLink },
+    /// A team's pull request cannot be seen through without the owner.
+    PullStalled { run: RunId, cause: PullStall },
+    /// A fault has held a run up for ten minutes.
+    Outage { run: RunId, cause: DelayCause },
+    /// A run's account is at its usage limit, so it goes on with `account`.
+    AccountChanged { run: RunId, account: String },
+    /// A lead has failed, or a run that has nobody live above it.
+    RunFailed { run: RunId, failure: Option<Failure> },
     /// A team's last run ended.
-    TeamEnded { team: TeamId, assignment: Option<AssignmentId>, outcome: Outcome, spent: Usd },
+    TeamEnded {
+        team: TeamId,
+        assignment: Option<AssignmentId>,
+        outcome: Outcome,
+        spent: Usd,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        verification: Option<Verification>,
+    },
     /// A firing started a team.
     Fired { assignment: AssignmentId, team: TeamId },
     /// `count` firings, due from `first` to `last`, were missed or skipped.
@@ -125,6 +146,10 @@ impl NotificationKind {
             | Self::FollowUpStarted { run }
             | Self::FollowUpMissed { run }
             | Self::UsageLimited { run, .. }
+            | Self::PullStalled { run, .. }
+            | Self::Outage { run, .. }
+            | Self::AccountChanged { run, .. }
+            | Self::RunFailed { run, .. }
             | Self::PullOpened { run, .. } => Some(run.team()),
             Self::HostLost { team, .. }
             | Self::TeamEnded { team, .. }
@@ -171,6 +196,9 @@ impl NotificationKind {
             Self::Proposed { proposal, .. } => DedupKey::proposal(proposal),
             Self::PushFailing { run } | Self::WorkHeldBack { run } => DedupKey::pushes(run.team()),
             Self::UsageLimited { account, .. } => DedupKey(format!("usage of {account}")),
+            Self::Outage { cause, .. } => DedupKey(format!("outage of {cause}")),
+            Self::AccountChanged { account, .. } => DedupKey(format!("fallback to {account}")),
+            Self::PullStalled { run, cause } => DedupKey(format!("pull of {run}: {cause:?}")),
             Self::PullOpened { pull, .. } => DedupKey(format!("pull {}", pull.url)),
             Self::FiringsUnstarted { assignment, reason, .. } => {
                 DedupKey(format!("firings of {assignment}: {reason}"))
@@ -183,6 +211,7 @@ impl NotificationKind {
     pub fn quiet_until(&self, now: Timestamp) -> Timestamp {
         match self {
             Self::UsageLimited { until, .. } => *until,
+            Self::Outage { .. } | Self::AccountChanged { .. } => now + OUTAGE_QUIET_PERIOD,
             _ => now + QUIET_PERIOD,
         }
     }

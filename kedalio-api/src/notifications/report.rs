@@ -5,8 +5,8 @@ use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
 use kedalio_core::limits::REFUSED_CONNECTIONS_MAX;
 use kedalio_core::time::{Schedule, TimeOfDay};
 use kedalio_core::{
-    HeldBack, RefusedConnection, Request, RunId, RunState, RunView, TeamId, TeamView, Timestamp,
-    Usd, truncate,
+    CheckResult, Failure, HeldBack, RefusedConnection, Request, RunId, RunState, RunView, TeamId,
+    TeamView, Timestamp, Usd, Verification, truncate,
 };
 
 use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
@@ -52,7 +52,17 @@ bodies! {
         pub title: String,
         /// Its state then.
         pub state: RunState,
-        /// Whether it failed, ran out of money, time or a host, or has a `problem`.
+        /// Why its lead failed, if that is one of the known reasons.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub failure: Option<Failure>,
+        /// What its check says of its work.
+        #[serde(default)]
+        pub verification: Verification,
+        /// What came of that check.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub check_result: Option<CheckResult>,
+        /// Whether it failed, ran out of money, time or a host, or has a `problem` or a pull request
+        /// that has stalled.
         pub needs_owner: bool,
         /// The start of its lead's summary.
         pub summary: Option<String>,
@@ -174,10 +184,12 @@ impl Report {
 impl ReportedTeam {
     /// A team, given all `records` about it and what it had spent when it was last `reported`.
     pub fn new(team: TeamView, records: &[NotificationRecord], reported: Usd) -> Self {
-        let (mut assignment, mut pulls) = (None, Vec::new());
+        let (mut assignment, mut pulls, mut is_stalled) = (None, Vec::new(), false);
         for record in records {
             match &record.kind {
                 NotificationKind::Fired { assignment: id, .. } => assignment = Some(id.clone()),
+                NotificationKind::PullStalled { .. } => is_stalled = true,
+                NotificationKind::TeamEnded { .. } => is_stalled = false,
                 NotificationKind::PullOpened { pull, .. } if !pulls.contains(pull) => {
                     pulls.push(pull.clone())
                 }
@@ -190,7 +202,10 @@ impl ReportedTeam {
             team.state.is_live() || matches!(team.state, RunState::Done | RunState::Stopped);
         Self {
             title: title_of(&lead.brief),
-            needs_owner: !is_healthy || problem.is_some(),
+            needs_owner: !is_healthy || problem.is_some() || is_stalled,
+            failure: lead.failure,
+            verification: team.verification,
+            check_result: team.check_result.clone(),
             summary: lead
                 .summary
                 .as_deref()

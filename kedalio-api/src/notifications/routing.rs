@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState};
 use kedalio_core::{
-    Actor, Event, EventKind, FollowUpState, Limit, Outcome, PushObstacle, RequestState, RunId, Team,
+    Actor, Event, EventKind, FollowUpState, Limit, Outcome, PushObstacle, RequestState, RunId,
+    RunState, Team,
 };
 
 use super::NotificationKind::FiringsUnstarted;
@@ -154,6 +155,25 @@ impl Notification {
                 let account = team.run(run).ok()?.account.unwrap_or_default();
                 NotificationKind::UsageLimited { run: run.clone(), account, until: *until }
             }
+            EventKind::Delayed { run, delay: Some(delay) } if delay.is_lasting() => {
+                NotificationKind::Outage { run: run.clone(), cause: delay.cause }
+            }
+            EventKind::AccountChanged { run, account } => {
+                NotificationKind::AccountChanged { run: run.clone(), account: account.clone() }
+            }
+            EventKind::RunEnded { run: id, .. } => {
+                let run = team.run(id).ok().filter(|run| run.state == RunState::Failed)?;
+                let is_active = |above: &RunId| team.run(above).is_ok_and(|it| it.is_active());
+                // An external run's failure is its own program's to report.
+                if !run.engine.is_hosted() || team.lineage(id).ok()?.iter().any(is_active) {
+                    return None;
+                }
+                NotificationKind::RunFailed { run: run.id, failure: run.failure }
+            }
+            EventKind::Submitted { submission } => {
+                let pull = PullLink { number: submission.number, url: submission.url.clone() };
+                return Some(Self::of_pull(team.project()?, team.lead(), pull));
+            }
             EventKind::FollowUpMoved { follow_up, state, .. } => {
                 let run = team.follow_up(follow_up).ok()?.run.clone();
                 match state {
@@ -178,12 +198,19 @@ impl Notification {
             None => [Audience::Journal].into(),
         };
         // The cause of each of these has notified already.
-        if matches!(outcome, Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost) {
+        if matches!(outcome, Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost)
+            || outcome == Outcome::Failed && lead.engine.is_hosted()
+        {
             audiences.remove(&Audience::Notification);
         }
         let assignment = origin.map(|(assignment, _)| assignment.id().clone());
-        let kind =
-            NotificationKind::TeamEnded { team: lead.team, assignment, outcome, spent: lead.spent };
+        let kind = NotificationKind::TeamEnded {
+            team: lead.team,
+            assignment,
+            outcome,
+            spent: lead.spent,
+            verification: lead.engine.is_hosted().then(|| team.verification()),
+        };
         Some(Self::to(&audiences, team.project(), kind))
     }
 }

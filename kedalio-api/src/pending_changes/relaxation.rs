@@ -36,6 +36,10 @@ messages! {
         ProjectRemoved => "removes a project, with its safeguards";
         /// A project's runs start with a command that no rule judges.
         SetupChanged { command: String } => "runs {command:?} with no rule to judge it";
+        /// Another command decides whether a project's teams are done, and no rule judges it.
+        CheckChanged { command: String } => "checks teams' work with {command:?}, with no rule to judge it";
+        /// Nothing checks the work of a project's teams any more.
+        CheckRemoved => "leaves teams' work unchecked";
         /// A host's agents run with no sandbox.
         SandboxOff => "turns a sandbox off";
         /// A project's runs share their host's network.
@@ -76,7 +80,10 @@ impl Relaxation {
     /// Whether it could bypass a passkey. A wider `allow` cannot, since what is serious stays so.
     pub fn needs_passkey(&self) -> bool {
         match self {
-            Self::Allowed { .. } | Self::RestrictionRemoved { .. } => false,
+            Self::Allowed { .. }
+            | Self::RestrictionRemoved { .. }
+            | Self::CheckChanged { .. }
+            | Self::CheckRemoved => false,
             Self::ExceptionMade { is_serious, .. } => *is_serious,
             _ => true,
         }
@@ -124,11 +131,16 @@ impl Relaxation {
         let baseline = (!has_baseline(old) && has_baseline(new)).then(|| NO_BASELINE.to_owned());
         let dropped = dropped.into_iter().flatten().chain(baseline);
         let setup = new.setup_command.clone().filter(|_| new.setup_command != old.setup_command);
+        let check = new
+            .check_command
+            .clone()
+            .map_or(Self::CheckRemoved, |command| Self::CheckChanged { command });
         (only_in(new, old, Verdict::Allow).chain(adopted).map(|rule| Self::Allowed { rule }))
             .chain(dropped.map(|rule| Self::RestrictionRemoved { rule }))
             .chain(Self::of_exceptions_in(old, new, Verdict::Ask))
             .chain(Self::of_exceptions_in(old, new, Verdict::Deny))
             .chain(setup.map(|command| Self::SetupChanged { command }))
+            .chain((new.check_command != old.check_command).then_some(check))
             .chain(Self::of_sandbox(old, new))
             .collect()
     }

@@ -1,6 +1,7 @@
 //! Tests of the product's rules, through the crate's public interface.
 #![cfg(test)]
 
+mod checks;
 mod connector;
 mod dates;
 mod default_rules;

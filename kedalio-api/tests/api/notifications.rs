@@ -191,3 +191,15 @@ fn no_change_of_zone_or_downtime_gives_a_day_two_reports_or_leaves_a_long_silenc
     }
     assert!(made.len() > 300, "{}", made.len());
 }
+
+#[test]
+fn a_fault_notifies_only_once_it_lasts() {
+    let (mut world, run) = World::new();
+    for (minutes, expected) in [(9, &[][..]), (10, &["outage: phone"])] {
+        let (since, cause) = (world.now, DelayCause::Network);
+        let delay = Some(Delay { cause, since, until: Some(since + TimeDelta::minutes(minutes)) });
+        let report =
+            |world: &mut World| world.give(Command::ReportDelay { run: run.clone(), delay });
+        assert_eq!(summarize(&notifications_of(&mut world, report)), expected);
+    }
+}

@@ -250,3 +250,15 @@ fn an_exception_that_may_cancel_more_than_before_gives_up_a_safeguard() {
         );
     }
 }
+
+#[test]
+fn a_chat_cannot_set_change_or_remove_a_check_by_itself() {
+    let checked = changed(site(), json!({"check_command": " make test\r\n"}));
+    assert_eq!(checked.check_command.as_deref(), Some("make test"));
+    for (old, command) in [(site(), "make test"), (checked.clone(), "true"), (checked, "")] {
+        let new = changed(old.clone(), json!({"check_command": command}));
+        let preview = Preview::of_project(&new, &[old]).unwrap();
+        assert!(preview.needs_confirmation(ChangeSource::Connector, false), "{command}");
+        assert!(!preview.needs_confirmation(ChangeSource::Owner, true));
+    }
+}

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_api::{Client, Finding, Health, HostView, Items};
+use kedalio_api::{Client, EngineReport, Finding, Health, HostView, Items, OWN_HOST};
 
 use super::host::{Membership, explain_token_error};
 use crate::arguments::OwnerArgs;
@@ -33,7 +33,7 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
     let here = HostView::from_report(kedalio_host::probe().await, settings);
-    findings.extend(here.findings());
+    findings.extend(of_host(&here));
     findings
 }
 
@@ -49,7 +49,7 @@ async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
              what one started from here would find",
         ),
     }];
-    findings.extend(fleet.hosts.iter().flat_map(HostView::findings));
+    findings.extend(fleet.hosts.iter().flat_map(of_host));
     findings.extend(saved);
     findings.extend(fleet.findings(&projects));
     for project in &projects {
@@ -61,6 +61,18 @@ async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
         findings.extend(unused.into_iter().map(note));
     }
     Ok(findings)
+}
+
+fn of_host(host: &HostView) -> Vec<Finding> {
+    let untested = host.report.engines.iter().filter_map(|EngineReport { engine, version, .. }| {
+        let tested = kedalio_host::tested_version(*engine).filter(|it| version.as_deref().is_some_and(|own| own != *it))?;
+        let text = format!(
+            "Kedalio is tested with {tested}. If this one misbehaves, run `kedalio engines install {engine}` on {}",
+            if host.name == OWN_HOST { "this machine" } else { &host.name }
+        );
+        Some(Finding::new(engine, Health::Note, text))
+    });
+    host.findings().into_iter().chain(untested).collect()
 }
 
 fn describe(text: &mut Text, findings: &[Finding]) {

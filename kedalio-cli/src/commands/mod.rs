@@ -7,6 +7,7 @@ mod backup;
 mod check;
 mod completions;
 mod doctor;
+mod engines;
 mod forge;
 mod held_back;
 pub(crate) mod hook;
@@ -84,6 +85,9 @@ enum Command {
     Prune(OwnerArgs<review::PruneArgs>),
     /// Show the engine and the accounts that agents use, and save accounts
     Account(OwnerArgs<Subcommands<account::AccountCommand>>),
+    /// Install the versions of Claude Code and Codex that Kedalio is tested with
+    #[command(subcommand)]
+    Engines(engines::EnginesCommand),
     /// Show models' prices, and save your own
     Price(OwnerArgs<Subcommands<price::PriceCommand>>),
     /// Judge a call by your Claude Code settings, and explain the verdict
@@ -141,6 +145,7 @@ impl Cli {
             Command::Pulls(args) => block_on(args.run(pulls::run)),
             Command::Prune(args) => block_on(args.run(review::prune)),
             Command::Account(args) => block_on(args.run(account::run)),
+            Command::Engines(command) => block_on(engines::run(command)),
             Command::Price(args) => block_on(args.run(price::run)),
             Command::Check(args) => check::run(args).map(Termination::report),
             Command::Lint(args) => lint::run(args),

@@ -97,10 +97,15 @@ fn request(text: &mut Text, summary: &RequestSummary, verb: &str) {
 fn team(text: &mut Text, team: &ReportedTeam) {
     text.add(format_args!("{}  ", team.id));
     text.styled(if team.needs_owner { Tone::Caution } else { Tone::Good }, team.state);
+    if !team.state.is_live() {
+        text.add(format_args!(", {}", team.verification));
+    }
     text.add(format_args!("  {}  ", precise_money(team.cost))).prose(&team.title).end_line();
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
     text.list("refused", &team.refused_connections);
+    text.list("why", team.failure);
     outcome(text, team.summary.as_deref(), team.other_problem());
+    team.check_result.iter().for_each(|result| crate::render::check_result(text, result));
     team.held_back.iter().for_each(|held| crate::render::held_back(text, held));
 }

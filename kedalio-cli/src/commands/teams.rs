@@ -27,7 +27,7 @@ pub(crate) struct TeamsArgs {
 enum TeamsCommand {
     /// Give a team or a run more money or time
     Fund(ExtendArgs),
-    /// Restart a run that ran out, with more money or time
+    /// Restart a run that ran out or failed, with more money or time
     Resume(ExtendArgs),
     /// Show what a team, or one of its runs, has changed
     Diff {

@@ -79,6 +79,8 @@ pub(crate) fn details(text: &mut Text, view: &AssignmentView, localizer: &Locali
     text.field("when", format_args!("{} ({zone})", localizer.when(&plan.when)));
     text.list("next", next.map(|next| local_time(next, zone)));
     text.field("project", &plan.project).prose_field("brief", plan.brief.trim());
+    text.list("check", &plan.check)
+        .list("pull", plan.pull_request.then_some("is opened, and seen through"));
     text.prose_list("produces", &plan.produces).list("account", &plan.account);
     text.list("model", &plan.model).list("host", &plan.host);
     let [team, day, today] = [plan.team_cost(), plan.daily_cap, *charged_today].map(precise_money);
@@ -116,7 +118,7 @@ pub(crate) fn firing(text: &mut Text, firing: &Firing, zone: &Zone) {
 /// What came of a firing, in a few words.
 fn outcome(firing: &Firing) -> String {
     match (firing.state, firing.reason, firing.outcome) {
-        (_, _, Some(outcome)) => format!("ended as {outcome}"),
+        (_, _, Some(outcome)) => format!("ended as {outcome}, {}", firing.verification),
         (state, Some(reason), _) => format!("{state}: {reason}"),
         (state, None, None) => state.to_string(),
     }

@@ -11,7 +11,7 @@ use std::fmt::Display;
 
 use kedalio_api::HostReport;
 use kedalio_core::time::{LOCAL_TIME_FORMAT, Zone};
-use kedalio_core::{HeldBack, Timestamp, truncate};
+use kedalio_core::{CheckResult, HeldBack, Timestamp, Verification, truncate};
 
 use crate::terminal::Text;
 
@@ -50,6 +50,15 @@ pub(crate) fn outcome(text: &mut Text, summary: Option<&str>, problem: Option<&s
     if !problem.is_empty() {
         text.field("problem", problem);
     }
+}
+
+/// What came of a check. Of a pass, only the last lines are shown.
+pub(crate) fn check_result(text: &mut Text, result: &CheckResult) {
+    let base = result.base_fails.map(|fails| if fails { "fails too" } else { "passes" });
+    text.list("base", base).list("changed", &result.changed_tests);
+    let shown = if result.verification == Verification::Verified { 5 } else { 40 };
+    let lines = Vec::from_iter(result.output.lines());
+    text.list("output", &lines[lines.len().saturating_sub(shown)..]);
 }
 
 /// Why work is not pushed, and the commands that push it or copy it.

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use kedalio_api::{Comparison, Project};
-use kedalio_core::{HeldBack, Request, RunId, RunState, RunView, TeamView, Usd, rule_for_host};
+use kedalio_core::{
+    HeldBack, Request, RunId, RunState, RunView, TeamView, Usd, Verification, rule_for_host,
+};
 use kedalio_text::precise_money;
 
-use super::{count, first_line, held_back, outcome, utc_time};
+use super::{check_result, count, first_line, held_back, outcome, utc_time};
 use crate::terminal::{Text, Tone};
 
 const BRIEF_SHOWN: usize = 60;
@@ -26,7 +28,8 @@ pub(crate) fn row(text: &mut Text, team: &TeamView) {
     let lead = &team.runs[0];
     text.add(format_args!("{}  ", team.id));
     text.styled(tone(team.state), format_args!("{:<13}", team.state));
-    text.add(format_args!("  {:<18}", spending(lead)));
+    let verification = verification(team).map(|it| it.to_string()).unwrap_or_default();
+    text.add(format_args!("{verification:<12}  {:<18}", spending(lead)));
     text.styled(Tone::Quiet, lead.started_at.format("  %Y-%m-%d %H:%M  "));
     if let Some(project) = &team.project {
         text.add(format_args!("{project}: "));
@@ -64,6 +67,9 @@ pub(crate) fn run_line(text: &mut Text, run: &RunView) {
     if let Some(reset) = run.limited_until {
         text.styled(Tone::Caution, format_args!("at its usage limit until {}  ", utc_time(reset)));
     }
+    if let Some(delay) = run.waiting_for {
+        text.styled(Tone::Caution, format_args!("for {}  ", delay.cause));
+    }
     match (&run.push_problem, &run.pushed) {
         (Some(_), _) => text.styled(Tone::Bad, "not pushed  "),
         (None, Some(commit)) => text.add(format_args!("pushed {commit:.7}  ")),
@@ -72,7 +78,7 @@ pub(crate) fn run_line(text: &mut Text, run: &RunView) {
     text.styled_prose(Tone::Quiet, first_line(&run.brief, BRIEF_SHOWN)).end_line();
 }
 
-/// For a run that is out of money or time, or has lost its host: why, and how to resume it.
+/// For a run that has failed, is out of money or time, or has lost its host: why, and how to resume it.
 pub(crate) fn resume_hint(run: &RunView) -> Option<String> {
     let id = &run.id;
     let (what, more) = match run.state {
@@ -81,6 +87,9 @@ pub(crate) fn resume_hint(run: &RunView) -> Option<String> {
         }
         RunState::Expired => {
             (format!("reached its deadline, {}", utc_time(run.budget.deadline)), "--deadline TIME")
+        }
+        RunState::Failed if run.engine.is_hosted() => {
+            return Some(format!("{id} has failed. To try again: kedalio teams resume {id}"));
         }
         RunState::Lost => {
             return Some(format!("{id} lost its host. To go on: kedalio teams resume {id}"));
@@ -102,6 +111,7 @@ pub(crate) fn limits(text: &mut Text, team: &TeamView) {
     );
     let agents = format!("{} in all, {} at once", budget.agents, budget.concurrent);
     text.field("agents", format_args!("{agents}, {} deep", count(budget.depth as usize, "level")));
+    text.list("check", team.check.as_ref().map(|check| &check.command));
 }
 
 /// The tree, each run's branch and summary, what has changed, and the total.
@@ -110,19 +120,54 @@ pub(crate) fn report(text: &mut Text, team: &TeamView, changes: Option<&Changes>
     for run in team.runs.iter().filter(|run| !run.state.is_live() || run.push_problem.is_some()) {
         text.end_line().styled(Tone::Strong, &run.id).add(" ");
         text.styled_line(tone(run.state), run.state);
-        text.list("branch", saved_branch(run));
+        text.list("why", run.failure).list("branch", saved_branch(run));
         outcome(text, run.summary.as_deref(), run.other_problem());
         run.held_back.iter().for_each(|held| held_back(text, held));
     }
     refused_connections(text, team);
     changes.into_iter().for_each(|changes| what_changed(text.end_line(), team, changes));
+    if let Some(result) = &team.check_result {
+        text.end_line().styled(Tone::Strong, "Check: ");
+        text.styled_line(
+            if team.state == RunState::Done { Tone::Good } else { Tone::Bad },
+            team.verification,
+        );
+        check_result(text, result);
+    }
+    pull_request(text, team);
+    if let Some(hint) = resume_hint(&team.runs[0]) {
+        text.end_line().styled_line(Tone::Caution, hint);
+    }
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
     text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));
     text.add(format_args!(" of {}", precise_money(team.budget.cost)));
     if team.estimated > Usd::ZERO {
         text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
     }
-    text.line(format_args!(", for {}.", count(team.runs.len(), "agent")));
+    text.add(format_args!(", for {}.", count(team.runs.len(), "agent")));
+    text.line(match verification(team) {
+        Some(Verification::Verified) => " Its work is verified.",
+        Some(Verification::CheckFailed) => " Its check failed.",
+        Some(Verification::Unchecked) => " Its work is unchecked.",
+        None => "",
+    });
+}
+
+/// What is shown beside the state of a hosted team that has ended.
+fn verification(team: &TeamView) -> Option<Verification> {
+    (!team.state.is_live() && team.runs[0].engine.is_hosted()).then_some(team.verification)
+}
+
+fn pull_request(text: &mut Text, team: &TeamView) {
+    match &team.pull {
+        Some(pull) => text.end_line().line(format_args!("Pull request: {}", pull.url)),
+        None if team.pull_request && team.state == RunState::Done => text.end_line().styled_line(
+            Tone::Caution,
+            "No pull request is open: the branch has no commit, or the forge has not taken it yet.",
+        ),
+        None => return,
+    };
+    text.line("While `kedalio serve` runs, it sees the pull request through.");
 }
 
 /// What has become of the work that an answered request held back.
@@ -157,9 +202,13 @@ fn what_changed(text: &mut Text, team: &TeamView, changes: &Changes) {
     text.list("", (more > 0).then(|| format!("… and {more} more")));
     text.line(format_args!("To see it: kedalio teams diff {}", team.id));
     let name = shlex::try_quote(&project.name).unwrap_or_default();
-    match project.local_path() {
-        Some(_) => text.line(format_args!("To merge it: git merge {branch}")),
-        None => text.line(format_args!(
+    match (&team.pull, project.local_path()) {
+        (Some(pull), _) => text.line(format_args!(
+            "To merge it: kedalio pulls --project {name} merge {}",
+            pull.number
+        )),
+        (None, Some(_)) => text.line(format_args!("To merge it: git merge {branch}")),
+        (None, None) => text.line(format_args!(
             "To merge it: kedalio pulls --project {name} open {branch} --title TITLE, and then \
              kedalio pulls --project {name} merge NUMBER"
         )),

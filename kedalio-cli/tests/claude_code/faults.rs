@@ -59,7 +59,7 @@ fn a_call_that_waits_when_the_server_is_killed_neither_runs_nor_costs() {
 fn a_missing_engine_starts_nothing() {
     let mut env = EngineFixture::new();
     env.engine = env.home.join("no-such-claude");
-    env.check_starts_nothing("npm install");
+    env.check_starts_nothing("kedalio engines install claude-code");
 }
 
 #[test]

@@ -3,12 +3,15 @@
 //! Only the model is scripted. The tests check what happens on disk and in git.
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
+mod check;
 mod default_rules;
 mod faults;
+mod finishing;
 mod follow_ups;
 mod held_back;
 mod hook;
 mod hosts;
+mod installs;
 mod messages;
 mod owners_setup;
 mod processes;

@@ -8,6 +8,7 @@ mod api;
 mod connector;
 mod labels;
 mod passkey;
+mod pull_watch;
 mod pulls;
 mod repositories;
 mod settings_files;

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use kedalio_core::Usd;
+use kedalio_core::{DelayCause, RunState, Usd};
 use kedalio_host::Api;
+use secrecy::ExposeSecret;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -37,22 +38,36 @@ fn a_plain_response_is_booked_from_its_usage() {
 }
 
 #[test]
-fn a_providers_error_costs_nothing_and_its_retry_is_booked_once() {
-    for (api, overloaded) in APIS.into_iter().zip([529, 503]) {
+fn what_the_provider_or_its_edge_refuses_is_tried_again_at_no_cost() {
+    let overloaded = r#"{"type": "error", "error": {"type": "overloaded_error", "message": "no"}}"#;
+    for (api, busy) in APIS.into_iter().zip([529, 503]) {
         let fixture = MeterFixture::new(api, "10");
-        for status in [400, 429, 500, overloaded] {
-            fixture.provider.fail([Fault::Status(status), Fault::Overloaded]);
-            assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, status);
-            assert!(fixture.ask(&fixture.hello(json!({}))).text.contains("overloaded_error"));
+        for fault in [
+            Fault::Status(500),
+            Fault::Status(busy),
+            Fault::RateLimit(1),
+            Fault::Edge(503, "no healthy upstream"),
+            Fault::Edge(502, "upstream connect error or disconnect/reset before headers"),
+            Fault::Edge(503, overloaded),
+        ] {
+            fixture.provider.fail([fault]);
+            assert!(
+                fixture.ask(&fixture.hello(json!({ "max_tokens": null }))).text.contains("Done.")
+            );
         }
-        assert_eq!(fixture.settled().spent, Usd::ZERO);
-        assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 200);
-        assert_eq!(fixture.settled().spent, fixture.provider.bill());
+        fixture.provider.fail([Fault::Status(400), Fault::Overloaded]);
+        assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 400);
+        assert!(fixture.ask(&fixture.hello(json!({}))).text.contains("overloaded"));
+        let run = fixture.settled();
+        assert_eq!(
+            (run.spent, run.estimated, run.waiting_for),
+            (fixture.provider.bill(), Usd::ZERO, None)
+        );
     }
 }
 
 #[test]
-fn a_gateways_error_is_passed_on_and_booked_as_an_estimate_that_covers_the_bill() {
+fn a_gateways_error_is_booked_as_an_estimate_that_covers_the_bill_and_the_next_try_risks_little() {
     let (page, other) = ("<html>Bad gateway</html>", r#"{"message": "no upstream"}"#);
     let alike = r#"{"type": "error", "error": {"type": "api_error", "message": "no upstream"}}"#;
     for api in APIS {
@@ -60,12 +75,39 @@ fn a_gateways_error_is_passed_on_and_booked_as_an_estimate_that_covers_the_bill(
         for (status, body) in [(502, page), (520, ""), (500, page), (503, other), (502, alike)] {
             let before = fixture.settled().estimated;
             fixture.provider.fail([Fault::Gateway(status, body)]);
-            let answer = fixture.ask(&fixture.hello(json!({})));
-            assert_eq!((answer.status, answer.text.as_str()), (status, body));
+            assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 200);
+            assert_eq!(fixture.last_limit(), 4_096);
             let run = fixture.settled();
             assert!(run.estimated > before && run.spent >= fixture.provider.bill(), "{status}");
-            assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 200);
         }
+        fixture.ask(&fixture.hello(json!({})));
+        assert_eq!(fixture.last_limit(), 32_000);
+    }
+}
+
+#[test]
+fn a_gateway_that_stays_down_costs_one_estimate() {
+    let fixture = MeterFixture::new(Api::Messages, "10");
+    fixture.provider.fail_for(6, Fault::Gateway(502, "<html>Bad gateway</html>"));
+    assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 200);
+    assert_eq!(fixture.provider.calls().len(), 2);
+}
+
+#[test]
+fn a_long_pause_is_shown_and_passed_on_and_no_call_is_sent_during_it() {
+    for api in APIS {
+        let fixture = MeterFixture::new(api, "10");
+        fixture.provider.fail([Fault::RateLimit(3_600)]);
+        for _ in 0..2 {
+            assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 429);
+        }
+        let (run, calls) = (fixture.settled(), fixture.provider.calls().len());
+        let delay = run.waiting_for.unwrap();
+        assert_eq!(
+            (run.state, delay.cause, calls),
+            (RunState::Waiting, DelayCause::RateLimited, 1)
+        );
+        assert!(delay.is_lasting());
     }
 }
 
@@ -74,9 +116,42 @@ fn a_count_that_fails_for_now_is_tried_again_and_does_not_end_the_run() {
     let fixture = MeterFixture::new(Api::Messages, "0.50");
     let long = json!([{ "role": "user", "content": "word ".repeat(60_000) }]);
     let long = fixture.request(long, json!({}));
-    for (count_status, status) in [(Some(529), 502), (Some(404), 402), (None, 200)] {
-        fixture.provider.state().count_status = count_status;
-        assert_eq!(fixture.ask(&long).status, status);
+    fixture.provider.state().count_status = Some(404);
+    assert_eq!(fixture.ask(&long).status, 402);
+    fixture.provider.state().count_status = None;
+    fixture.provider.fail_for(2, Fault::Status(529));
+    assert_eq!(fixture.ask(&long).status, 200);
+}
+
+#[test]
+fn the_token_is_taken_in_either_header() {
+    for api in APIS {
+        let fixture = MeterFixture::new(api, "10");
+        let meter = fixture.meter.as_ref().unwrap();
+        let path = if api == Api::Messages { "v1/messages" } else { "responses" };
+        let request =
+            || fixture.http.post(format!("{}/{path}", meter.url())).json(&fixture.hello(json!({})));
+        let token = meter.token().expose_secret();
+        assert_eq!(fixture.send(request().bearer_auth(token)).status, 200);
+        assert_eq!(fixture.send(request().header("x-api-key", token)).status, 200);
+        assert_eq!(fixture.send(request().bearer_auth(&token[1..])).status, 401);
+        assert!(!format!("{:?}", fixture.provider.calls()[0].headers).contains(token));
+    }
+}
+
+#[test]
+fn an_unknown_field_is_refused_in_the_providers_own_words() {
+    let words = ["resumption: Extra inputs are not permitted", "Unknown parameter: 'resumption'."];
+    for (api, words) in APIS.into_iter().zip(words) {
+        let fixture = MeterFixture::new(api, "10");
+        let answer = fixture.ask(&fixture.hello(json!({ "resumption": {} })));
+        let error = &answer.text.parse::<serde_json::Value>().unwrap()["error"];
+        assert_eq!((answer.status, &error["message"]), (400, &json!(words)));
+        assert_eq!(
+            (&error["type"], fixture.provider.calls().len()),
+            (&json!("invalid_request_error"), 0)
+        );
+        assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 200);
     }
 }
 
@@ -92,21 +167,29 @@ fn a_refused_key_gives_the_remedy_and_not_the_providers_error() {
 }
 
 #[test]
-fn responses_with_no_count_are_booked_at_their_worst_and_then_no_more_are_asked_for() {
+fn an_answer_that_breaks_off_is_booked_at_its_worst_and_tried_again_after_a_pause() {
     for (api, limit) in APIS.into_iter().zip(["max_tokens", "max_output_tokens"]) {
         let fixture = MeterFixture::new(api, "10");
         let hello = fixture.hello(json!({ limit: 100 }));
-        let mut booked = Usd::ZERO;
         for fault in [Fault::Cut, Fault::Malformed, Fault::Endless, Fault::Status(504)] {
+            let before = fixture.settled().estimated;
             fixture.provider.fail([fault]);
             fixture.ask(&hello);
-            let run = fixture.settled();
-            assert!(run.spent > booked && run.estimated == run.spent);
-            booked = run.spent;
+            assert!(fixture.settled().estimated > before);
+            assert!(fixture.ask(&hello).text.contains("Done."));
         }
-        assert!(fixture.ask(&hello).text.contains("cut off, malformed or endless"));
-        assert_eq!(fixture.provider.calls().len(), 4);
     }
+}
+
+#[test]
+fn after_four_refusals_with_no_count_no_more_calls_are_sent() {
+    let fixture = MeterFixture::new(Api::Messages, "10");
+    fixture.provider.fail(vec![Fault::Gateway(403, "<html>Forbidden</html>"); 4]);
+    for _ in 0..4 {
+        assert_eq!(fixture.ask(&fixture.hello(json!({}))).status, 403);
+    }
+    assert!(fixture.ask(&fixture.hello(json!({}))).text.contains("did not say what they used"));
+    assert_eq!(fixture.provider.calls().len(), 4);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::AssignmentId;
 use crate::limits::OUTSIDE_DATA_BYTES_MAX;
 use crate::text_form::display_as_json_name;
-use crate::{Outcome, Team, TeamId, Timestamp, Usd};
+use crate::{Outcome, Team, TeamId, Timestamp, Usd, Verification};
 
 /// One due time or event, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,9 @@ pub struct Firing {
     pub started_at: Option<DateTime<Utc>>,
     /// How that team ended; none while it is live.
     pub outcome: Option<Outcome>,
+    /// What the check said of its team's work, once that has ended.
+    #[serde(default)]
+    pub verification: Verification,
     /// That team's cost limit.
     pub cost: Usd,
     /// What that team had spent when it last ended.
@@ -127,6 +130,7 @@ impl Firing {
             team: None,
             started_at: None,
             outcome: None,
+            verification: Verification::Unchecked,
             cost: Usd::ZERO,
             spent: Usd::ZERO,
             changed_at: due,
@@ -148,7 +152,8 @@ impl Firing {
         let lead = team.run(&team.lead()).expect("a team has its lead");
         let outcome = team.outcome();
         let spent = if outcome.is_some() { lead.spent } else { self.spent };
-        Self { outcome, cost: lead.budget.cost, spent, ..self.clone() }
+        let verification = outcome.map(|_| team.verification()).unwrap_or_default();
+        Self { outcome, verification, cost: lead.budget.cost, spent, ..self.clone() }
     }
 
     /// A live team counts for all that it may spend, and an ended one for what it did.

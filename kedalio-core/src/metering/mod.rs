@@ -17,11 +17,13 @@
 //! # Ok::<(), kedalio_core::Refusal>(())
 //! ```
 
+mod backoff;
 mod cost_bound;
 mod price;
 mod running_total;
 mod size;
 
+pub use self::backoff::{Backoff, Fault};
 pub use self::cost_bound::{Caching, CostBound, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
 pub use self::price::{LongContext, Price, Rates, Usage};
 pub use self::running_total::{Reading, RunningTotal};

@@ -70,6 +70,9 @@ messages! {
             => "there is no time zone {text}; did you mean {zone}?";
 
         ExternalTeamWithHost => "an external team runs on no host; leave that out";
+        ExternalTeamWithCheck => "an external team has no host to run a check or push its work; \
+            leave out the check and the pull request";
+        BadCheckCommand { max: usize } => "a check is a command of at most {max} KiB, with no NUL";
         HostedRunWithContext => "a host gives its runs their context; leave `context` out";
         ChildChangesGuards
             => "a child keeps its parent's home, runs_root and host_token; leave them out";

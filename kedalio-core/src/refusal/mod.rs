@@ -34,7 +34,10 @@ messages! {
         RunEnded { run: RunId, outcome: Outcome } => "{run} has ended as {outcome}";
         NotEnding { run: RunId } => "{run} has not ended, so its host cannot release it";
         NotResumable { run: RunId }
-            => "{run} cannot be resumed: only a run that is out of budget, expired or lost can";
+            => "{run} cannot be resumed: only a run that has failed, or is out of budget, \
+                expired or lost, can";
+        NotDone { run: RunId } => "{run} is not done, so it cannot be sent back to work";
+        ReworkLimit { max: usize } => "this team was sent back to work {max} times, which is the limit";
         RequestClosed { request: RequestId, state: RequestState }
             => "{request} is already {state}, and the first answer stands";
         TooManyRequests { run: RunId, max: usize } => "{run} already has {max} pending requests, \
@@ -73,6 +76,7 @@ messages! {
         OnlyHolderAnswers => "only a request's holder or the owner can answer it";
         OnlyHolderPassesUp => "only the run that holds a request can pass it up";
         OnlyHostActs => "only its host speaks for a hosted run";
+        OnlyTeamStartsCheck => "a run cannot speak for its team's check";
         OtherHostsRun => "this run is not for this host";
         ClaimFirst => "a host must claim the run first";
         UnclaimedRun => "a run that no host has claimed makes no calls";
@@ -136,7 +140,9 @@ impl Refusal {
             Self::KeyReused { .. } => ("conflict", Conflict),
             Self::RunEnded { .. } => ("ended", Conflict),
             Self::NotEnding { .. } => ("not_ending", Conflict),
-            Self::NotResumable { .. } => ("not_resumable", Conflict),
+            Self::NotResumable { .. } | Self::NotDone { .. } | Self::ReworkLimit { .. } => {
+                ("not_resumable", Conflict)
+            }
             Self::RequestClosed { .. }
             | Self::FollowUpClosed { .. }
             | Self::AssignmentClosed { .. } => ("closed", Conflict),

@@ -3,8 +3,11 @@
 use super::ledger::{Ledger, LedgerEntry, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use super::run::{End, Phase, Run, Totals};
-use super::{Answer, Awaited, Event, EventKind, FollowUpState, MessageBody, RequestState, Team};
+use super::run::{Attempt, End, Phase, Run, Totals};
+use super::{
+    Answer, Awaited, Delay, DelayCause, Event, EventKind, FollowUpState, MessageBody, RequestState,
+    Team, Verification,
+};
 use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 
 impl Team {
@@ -45,6 +48,8 @@ impl Team {
                     inbox: Default::default(),
                     memory: Memory::default(),
                     refused_connections: Vec::new(),
+                    delay: None,
+                    attempt: Attempt::default(),
                 });
                 self.tree.update_totals(&run, |totals| {
                     totals.runs += 1;
@@ -58,6 +63,10 @@ impl Team {
                 self.host = Some(host);
                 let run = &mut self.tree[&run];
                 (run.claimed, run.has_unsaved_work, run.context) = (true, false, *context);
+                // A new engine starts afresh, but a check that was due still is.
+                if !run.awaits_check() {
+                    run.delay = None;
+                }
                 if run.phase == Phase::Queued {
                     run.phase = Phase::Working;
                 }
@@ -71,8 +80,30 @@ impl Team {
             }
             EventKind::Waiting { run, awaits } => self.tree[&run].phase = Phase::Waiting(awaits),
             EventKind::Woken { run } => self.tree[&run].phase = Phase::Working,
+            EventKind::Delayed { run, delay } => self.tree[&run].delay = delay,
+            EventKind::CheckDue { run, summary } => {
+                let run = &mut self.tree[&run];
+                run.delay = Some(Delay { cause: DelayCause::Check, since: *at, until: None });
+                run.attempt.summary = summary;
+            }
+            EventKind::Checked { run, result } => {
+                let run = &mut self.tree[&run];
+                run.attempt.check_failures +=
+                    u32::from(result.verification == Verification::CheckFailed);
+                (run.delay, run.attempt.summary, run.attempt.check) = (None, None, Some(result));
+            }
+            EventKind::Failing { run, failure } => self.tree[&run].attempt.failure = Some(failure),
+            EventKind::AccountChanged { run, account } => {
+                self.tree[&run].engine_config.account = Some(account);
+            }
+            EventKind::Submitted { submission } => self.review.submission = Some(submission),
+            EventKind::Reworking { keys, length } => {
+                self.review.rounds.push(keys);
+                self.review.length = Some(length);
+            }
             EventKind::RunEnding { run, outcome, summary } => {
                 let run = &mut self.tree[&run];
+                run.delay = None;
                 (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
                 run.memory.granted.clear();
                 run.memory.approved.clear();
@@ -100,6 +131,7 @@ impl Team {
                 let run = &mut self.tree[&run];
                 (run.phase, run.end) = (Run::first_phase(&run.engine_config), End::default());
                 run.resumes += 1;
+                run.attempt = Attempt::default();
                 run.inbox.forget_warning();
             }
             EventKind::FollowUpScheduled { follow_up } => {
@@ -131,7 +163,11 @@ impl Team {
             EventKind::Spent { run, id, cost, estimate } => {
                 self.book(&run, |ledger| ledger.settle(id, cost, estimate));
             }
-            EventKind::Delivered { run, body } => self.tree[&run].inbox.deliver(body),
+            EventKind::Delivered { run, body } => {
+                let run = &mut self.tree[&run];
+                run.attempt.was_reminded |= body == MessageBody::OpenQuestion;
+                run.inbox.deliver(body);
+            }
             EventKind::MessagesRemoved { run, numbers } => {
                 let unread = &mut self.tree[&run].inbox.unread;
                 unread.retain(|entry| numbers.binary_search(&entry.number).is_err());

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, CallLocation, Connection, ConnectionRuling, Event, Governance, HeldBack, Outcome,
-    Passkey, RefUpdate, RefusedConnection,
+    Answer, CallLocation, Check, CheckResult, Connection, ConnectionRuling, Delay, Event, Failure,
+    Governance, HeldBack, Outcome, Passkey, RefUpdate, RefusedConnection, Submission,
 };
 use crate::metering::{CostBound, Price};
 use crate::{
@@ -68,6 +68,11 @@ pub enum Command {
     },
     /// Says that the run's subscription is at its usage limit: it waits `until` that resets.
     AwaitReset { run: RunId, until: Timestamp },
+    /// Says that the account `from` is at its usage limit. If the run is still on it, it moves to
+    /// the [`Governance::fallback`], unless there is none that it may use.
+    UseFallback { run: RunId, from: String },
+    /// Says what holds the run up, or that nothing does any more. It only shows in the run's view.
+    ReportDelay { run: RunId, delay: Option<Delay> },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
     Spend { run: RunId, id: String, cost: Usd, estimate: bool },
     /// Says that the run cannot go on without `needs`: it waits while money may come back, and
@@ -75,7 +80,7 @@ pub enum Command {
     AwaitMoney { run: RunId, needs: Usd },
     /// Raises a run's cost or deadline.
     Fund { by: Actor, run: RunId, extension: Extension },
-    /// Restarts one run that ran out, after raising its cost or deadline.
+    /// Restarts one run that ran out or failed, after raising its cost or deadline.
     Resume { by: Actor, run: RunId, extension: Extension },
     /// Puts a message in the inbox of a run below the sender.
     Send { by: Actor, to: RunId, text: String, key: Option<String> },
@@ -85,11 +90,23 @@ pub enum Command {
     #[serde(rename = "await_mail")]
     AwaitMessage { run: RunId },
     /// Ends the agent's turn: it goes on if it has a message, waits if runs below it are live or
-    /// it has a deferred request, and is otherwise done.
+    /// it has a deferred request, and is otherwise done. A lead whose team has a [`Check`] waits for
+    /// [`Command::Checked`] first. A hosted run that ends on a question is reminded once that nobody
+    /// answers, and the second time fails as blocked.
     #[serde(rename = "rest")]
     EndTurn { run: RunId, summary: Option<String> },
     /// Ends the run as done, failed or out of budget. Its children go on.
     Finish { run: RunId, outcome: Outcome, summary: Option<String> },
+    /// Ends the run as failed, and says why. Its children go on.
+    Fail { run: RunId, failure: Failure, summary: Option<String> },
+    /// The host has run the check that the lead waits for. A pass ends the lead as done. A failure
+    /// goes to its inbox three times, and then ends it as failed.
+    Checked { run: RunId, host: String, result: Box<CheckResult> },
+    /// Notes where the team's work was handed in.
+    Submit(Submission),
+    /// Resumes a lead that is done, with `feedback`, what is left of its money and a fresh deadline.
+    /// It does nothing unless one of the `keys` is new, and is refused after three rounds.
+    Rework { keys: Vec<String>, feedback: String },
     /// Has the run resumed `at` that time with a new brief. What its subtree leaves unspent stays
     /// set aside until then.
     FollowUp { run: RunId, brief: String, at: Timestamp, key: Option<String> },
@@ -194,6 +211,12 @@ pub struct TeamSpec {
     pub host: Option<String>,
     /// How many follow-ups its runs may schedule in 24 hours: five by default.
     pub follow_ups_a_day: Option<u32>,
+    /// What decides whether a hosted lead is done. With none, its own word does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    /// Whether a hosted lead's work is to be handed in for review once it is done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wants_review: bool,
 }
 
 impl TeamSpec {

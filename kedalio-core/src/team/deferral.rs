@@ -1,7 +1,5 @@
 //! Deferred requests: the agent goes on with other work, and makes its call again once it may.
 
-use serde_json::Value;
-
 use super::run::Run;
 use super::verdicts::call_fingerprint;
 use super::{EventKind, MessageBody, RefUpdate, Request, RequestState, Step, Team};
@@ -37,7 +35,7 @@ impl Team {
                 && request.pushes == pushes
                 && call_fingerprint(&request.call, &request.context)
                     == call_fingerprint(call, context)
-                && shown_input(&request.call) == shown_input(call)
+                && request.call.shown_input() == call.shown_input()
         })
     }
 }
@@ -64,13 +62,4 @@ impl Step<'_> {
             self.deliver(run, body);
         }
     }
-}
-
-/// All that an answer allows. A model words a command's description anew each time.
-fn shown_input(call: &Call) -> Value {
-    let mut input = call.input.clone();
-    if let Some(fields) = input.as_object_mut().filter(|_| call.tool == "Bash") {
-        fields.retain(|name, _| !matches!(name.as_str(), "description" | "timeout"));
-    }
-    input
 }

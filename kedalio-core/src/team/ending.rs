@@ -4,12 +4,22 @@
 //! money and tells its parent; for a hosted run it waits until the host has ended its processes
 //! and saved its work.
 
+use super::failure::ends_with_question;
 use super::pushes::join_problems;
 use super::run::{Phase, Run};
-use super::{Awaited, EventKind, FollowUpState, HeldBack, MessageBody, Outcome, Step};
+use super::{
+    Awaited, EventKind, Failure, FollowUpState, HeldBack, MessageBody, Outcome, Step, Team,
+};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_text};
 use crate::{Actor, InvalidInput, Limit, Result, RunId};
+
+impl Team {
+    /// Whether a run whose turn is over has something to read, or to wait for.
+    pub(super) fn has_more_to_do(&self, run: &Run) -> bool {
+        run.inbox.has_waking_message() || run.subtree.live > 1 || self.has_deferred_request(&run.id)
+    }
+}
 
 impl Step<'_> {
     pub(super) fn end_turn(&mut self, id: RunId, summary: Option<String>) -> Result<()> {
@@ -18,13 +28,24 @@ impl Step<'_> {
             return Ok(());
         }
         check_summary(summary.as_deref())?;
-        if run.check_active(self.now)?.inbox.has_waking_message() {
-            Ok(())
-        } else if run.subtree.live > 1 || self.team.has_deferred_request(&id) {
-            self.await_message(id)
-        } else {
-            self.finish(id, Outcome::Done, summary)
+        if self.team.has_more_to_do(run.check_active(self.now)?) {
+            return self.await_message(id);
         }
+        let asks = run.is_hosted() && summary.as_deref().is_some_and(ends_with_question);
+        let is_checked = run.parent.is_none() && self.team.final_check().is_some();
+        match (asks, is_checked) {
+            _ if run.awaits_check() => {}
+            (true, _) if run.attempt.was_reminded => {
+                self.end_as_failed(id, Failure::Blocked, summary)
+            }
+            (true, _) => self.deliver(id, MessageBody::OpenQuestion),
+            (false, true) => {
+                run.check_can_call(self.now)?;
+                self.record(EventKind::CheckDue { run: id, summary });
+            }
+            (false, false) => return self.finish(id, Outcome::Done, summary),
+        }
+        Ok(())
     }
 
     pub(super) fn finish(
@@ -127,15 +148,16 @@ impl Step<'_> {
             commit: run.end.commit.clone(),
             problem: join_problems([run.end.problem.clone(), held_back]),
             spent: run.subtree.money.spent,
+            failure: run.attempt.failure,
         };
         // With nobody live above, the nearest run that can be resumed finds the result then.
         let above = || self.team.tree.ancestors(run);
         let recipient = above()
             .find(|ancestor| ancestor.is_active())
-            .or_else(|| above().find(|ancestor| ancestor.ran_out()));
+            .or_else(|| above().find(|ancestor| ancestor.may_go_on()));
         let Some(recipient) = recipient else { return };
         let (keeps_unread, recipient) =
-            (run.ran_out() && !recipient.is_active(), recipient.id.clone());
+            (run.may_go_on() && !recipient.is_active(), recipient.id.clone());
         self.deliver(recipient.clone(), result);
         if !keeps_unread {
             self.forward_results(id, &recipient);

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Awaited, Escalation, FollowUp, FollowUpState, Governance, HeldBack, MessageBody, Outcome,
-    RefUpdate, RefusedConnection, Request, Resolution, TeamConfig,
+    Awaited, CheckResult, Delay, Escalation, Failure, FollowUp, FollowUpState, Governance,
+    HeldBack, MessageBody, Outcome, RefUpdate, RefusedConnection, Request, Resolution, Submission,
+    TeamConfig,
 };
 use crate::{
-    Actor, Budget, Context, Delegation, Digest, EngineConfig, FollowUpId, Limit, Reason, RequestId,
-    RunId, Timestamp, Usd,
+    Actor, Budget, Context, Delegation, Digest, DurationSpec, EngineConfig, FollowUpId, Limit,
+    Reason, RequestId, RunId, Timestamp, Usd,
 };
 
 /// A change to a team, and when it happened.
@@ -60,6 +61,20 @@ pub enum EventKind {
     Waiting { run: RunId, awaits: Awaited },
     /// The run works again.
     Woken { run: RunId },
+    /// Something holds the run up, or nothing does any more.
+    Delayed { run: RunId, delay: Option<Delay> },
+    /// The lead would be done, and waits for the team's check.
+    CheckDue { run: RunId, summary: Option<String> },
+    /// The team's check has ended.
+    Checked { run: RunId, result: Box<CheckResult> },
+    /// The run is about to end as failed, for this reason.
+    Failing { run: RunId, failure: Failure },
+    /// The run's account is at its usage limit, so it goes on with `account`.
+    AccountChanged { run: RunId, account: String },
+    /// The team's work was handed in.
+    Submitted { submission: Submission },
+    /// The lead was just resumed for the feedback with these keys, and has `length` to work.
+    Reworking { keys: Vec<String>, length: DurationSpec },
     /// The run may do nothing more. It stays live until its processes are gone.
     RunEnding { run: RunId, outcome: Outcome, summary: Option<String> },
     /// The run's end is complete, and its open holds are booked in full as estimates.

@@ -37,12 +37,16 @@ impl Team {
         self.follow_ups.iter().filter(is_wanted).map(|found| found.id.clone()).collect()
     }
 
-    /// How long the team was given. The first follow-up keeps that, since each moves a deadline.
-    fn length(&self) -> DurationSpec {
+    /// How long the team was given. Follow-ups and rework keep that, since each moves a deadline.
+    pub(super) fn length(&self) -> DurationSpec {
         let lead = self.tree.lead();
         let measured = (lead.budget.deadline - lead.started_at).to_std().unwrap_or_default();
         let measured = || DurationSpec::try_from(measured).unwrap_or(DURATION_MAX);
-        self.follow_ups.first().map_or_else(measured, |first| first.length)
+        self.follow_ups
+            .first()
+            .map(|first| first.length)
+            .or(self.review.length)
+            .unwrap_or_else(measured)
     }
 
     fn check_daily_limit(&self, now: Timestamp) -> Result<()> {

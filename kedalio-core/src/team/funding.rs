@@ -1,4 +1,4 @@
-//! The commands that give a run more money or time, and that resume one that ran out.
+//! The commands that give a run more money or time, and that resume one that ran out or failed.
 
 use std::collections::BTreeMap;
 
@@ -13,24 +13,24 @@ use crate::{
 
 /// New budgets, checked as a whole before any is recorded.
 #[derive(Default)]
-struct NewBudgets(BTreeMap<RunId, Budget>);
+pub(super) struct NewBudgets(BTreeMap<RunId, Budget>);
 
 impl NewBudgets {
-    fn of(&mut self, run: &Run) -> &mut Budget {
+    pub(super) fn of(&mut self, run: &Run) -> &mut Budget {
         self.0.entry(run.id.clone()).or_insert(run.budget)
     }
 }
 
 impl RunState {
-    /// Whether it is an end for lack of money, time or a host, from which a run can go on.
+    /// Whether it is a failure, or an end for lack of money, time or a host. A run can go on from those.
     pub fn is_resumable(self) -> bool {
-        matches!(self, Self::OutOfBudget | Self::Expired | Self::Lost)
+        matches!(self, Self::Failed | Self::OutOfBudget | Self::Expired | Self::Lost)
     }
 }
 
 impl Run {
     fn is_resumable(&self) -> bool {
-        !self.is_live() && self.ran_out()
+        !self.is_live() && self.may_go_on()
     }
 }
 
@@ -76,7 +76,12 @@ impl Team {
     }
 
     /// An ended subtree gave its unused share back, and gets again only what is still there.
-    fn plan_reopening(&self, now: Timestamp, run: &Run, budgets: &mut NewBudgets) -> Result<()> {
+    pub(super) fn plan_reopening(
+        &self,
+        now: Timestamp,
+        run: &Run,
+        budgets: &mut NewBudgets,
+    ) -> Result<()> {
         self.free_slots(run)?;
         let lineage: Vec<_> = self.tree.lineage(run).collect();
         for pair in lineage.windows(2).rev() {
@@ -141,7 +146,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn set_budgets(&mut self, budgets: NewBudgets) {
+    pub(super) fn set_budgets(&mut self, budgets: NewBudgets) {
         for (run, budget) in budgets.0 {
             if self.team.tree[&run].budget != budget {
                 self.record(EventKind::BudgetChanged { run, budget });

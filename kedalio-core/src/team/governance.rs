@@ -32,6 +32,9 @@ pub struct Governance {
     /// The `engine_configs` that the team's host cannot run, each with the cause and the remedy.
     #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "unfilled")]
     pub unavailable: Vec<(EngineConfig, String)>,
+    /// The engine and account that a run goes on with when its own account is at a usage limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<EngineConfig>,
     /// The class of the project's data.
     pub data_class: DataClass,
     /// What each account is cleared for. Any other has the default.

@@ -121,7 +121,8 @@ impl Step<'_> {
             ensure!(claimed.has_unsaved_work, Refusal::RunEnded { run, outcome });
             return Ok(());
         }
-        if !claimed.claimed || claimed.context != context {
+        let has_old_delay = claimed.delay.is_some() && !claimed.awaits_check();
+        if !claimed.claimed || claimed.context != context || has_old_delay {
             self.record(EventKind::Claimed { run: run.clone(), host, context: Box::new(context) });
         }
         // A host claims only before it starts an engine, so open requests and holds are left over.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::memory::IdempotencyKey;
 use super::run::{Phase, Run};
-use super::{Awaited, EventKind, Outcome, RequestState, Step, Team};
+use super::{Awaited, EventKind, Failure, Outcome, RequestState, Step, Team};
 use crate::limits::UNREAD_MAX;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled};
@@ -26,6 +26,8 @@ pub enum MessageBody {
         commit: Option<String>,
         problem: Option<String>,
         spent: Usd,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failure: Option<Failure>,
     },
     /// The owner or an ancestor writes.
     Message { from: Actor, text: String },
@@ -42,10 +44,16 @@ pub enum MessageBody {
     Answered { request: RequestId, state: RequestState, note: Option<String>, host: Option<String> },
     /// The run's money is nearly gone. This alone never wakes a run.
     Warning { available: Usd },
-    /// The run had run out, and goes on.
+    /// The run had run out or failed, and goes on.
     Resumed { available: Usd },
     /// The run is resumed for a follow-up that it scheduled.
     FollowUp { brief: String, available: Usd },
+    /// The run ended its turn with a question, which nobody is there to answer.
+    OpenQuestion,
+    /// The team's check failed on the lead's work.
+    CheckFailed { command: String, output: String, base_fails: Option<bool> },
+    /// The lead was done, and is resumed with feedback on its work.
+    Rework { feedback: String, available: Usd },
 }
 
 /// A message in an inbox.
@@ -200,8 +208,9 @@ impl fmt::Display for MessageBody {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quote = |text: &str| serde_json::Value::from(text);
         match self {
-            Self::Result { run, outcome, summary, commit, problem, spent } => {
-                write!(out, "Run {run} ended as {outcome}, having spent ${spent}.")?;
+            Self::Result { run, outcome, summary, commit, problem, spent, failure } => {
+                let why = failure.map(|failure| format!(" ({failure})")).unwrap_or_default();
+                write!(out, "Run {run} ended as {outcome}{why}, having spent ${spent}.")?;
                 if commit.is_some() {
                     write!(out, " Its work is on the local branch {}.", run.branch())?;
                 }
@@ -252,6 +261,34 @@ impl fmt::Display for MessageBody {
                 "It is time for a follow-up that you scheduled, with ${available} available. Your \
                  working tree is at your last commit. The brief that you wrote for it: {}",
                 quote(brief)
+            ),
+            Self::OpenQuestion => write!(
+                out,
+                "You ended with a question, and nobody is there to answer. If you cannot go on \
+                 without the answer, call `give_up` as blocked. Otherwise decide, do what \
+                 remains, and give your whole summary again, with no question at its end."
+            ),
+            Self::CheckFailed { command, output, base_fails } => {
+                let base = match base_fails {
+                    Some(true) => " It fails on the base too, and must pass all the same.",
+                    Some(false) => " It passes on the base.",
+                    None => "",
+                };
+                write!(
+                    out,
+                    "You are not done: the check {} failed on a fresh copy of your work, merged \
+                     with the base. That copy has no file that git ignores.{base} Mend the cause \
+                     without weakening the tests, and give your whole summary again. If you \
+                     cannot, call `give_up`. Your background commands were ended. The end of its \
+                     output: {}",
+                    quote(command),
+                    quote(output)
+                )
+            }
+            Self::Rework { feedback, available } => write!(
+                out,
+                "Your work needs another round, with ${available} available. Your working tree is \
+                 at your last commit. {feedback}"
             ),
             Self::Resumed { available } => {
                 write!(out, "You were resumed, with ${available} available. Go on with your brief.")

@@ -7,11 +7,14 @@
 mod apply;
 mod authority;
 mod chain;
+mod check;
 mod command;
 mod connections;
 mod deferral;
+mod delay;
 mod ending;
 mod event;
+mod failure;
 mod findings;
 mod follow_up;
 mod follow_up_scheduler;
@@ -28,6 +31,7 @@ mod pushed_edits;
 mod pushes;
 mod replay;
 mod request;
+mod rework;
 mod routing;
 mod run;
 mod snapshot;
@@ -40,6 +44,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::check::{Check, CheckResult, Verification};
 pub use self::command::{
     ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,
 };
@@ -47,7 +52,9 @@ pub use self::connections::{
     Access, Connection, ConnectionRefusal, ConnectionRuling, RefusedConnection, call_for_host,
     rule_for_host,
 };
+pub use self::delay::{Delay, DelayCause};
 pub use self::event::{Event, EventKind};
+pub use self::failure::Failure;
 pub use self::findings::{PushFinding, PushFindings};
 pub use self::follow_up::{FollowUp, FollowUpState};
 pub use self::governance::Governance;
@@ -59,6 +66,8 @@ pub use self::pushed_edits::{PushedEdits, RestrictedEdit};
 use self::pushes::Publication;
 pub use self::pushes::RefUpdate;
 pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
+use self::rework::Review;
+pub use self::rework::Submission;
 pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
@@ -79,6 +88,8 @@ pub struct Team {
     requests: Vec<Request>,
     pending: BTreeSet<usize>,
     follow_ups: Vec<FollowUp>,
+    #[serde(skip_serializing_if = "run::is_default")]
+    review: Review,
 }
 
 /// The settings that a team gets at its start, which never change.
@@ -101,6 +112,10 @@ pub struct TeamConfig {
     defer_after: Option<DurationSpec>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     folder: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    check: Option<Check>,
+    #[serde(default, skip_serializing_if = "run::is_default")]
+    wants_review: bool,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -277,6 +292,12 @@ impl<'a> Step<'a> {
             Command::AwaitMessage { run } => self.await_message(run),
             Command::EndTurn { run, summary } => self.end_turn(run, summary),
             Command::Finish { run, outcome, summary } => self.finish(run, outcome, summary),
+            Command::Fail { run, failure, summary } => self.fail(run, failure, summary),
+            Command::ReportDelay { run, delay } => self.report_delay(run, delay),
+            Command::UseFallback { run, from } => self.use_fallback(run, &from),
+            Command::Checked { run, host, result } => self.checked(run, &host, *result),
+            Command::Submit(submission) => self.submit(submission),
+            Command::Rework { keys, feedback } => self.rework(keys, feedback),
             Command::Stop { by, run, summary } => self.stop(&by, &run, summary),
             Command::Claim { run, host, context } => self.claim(run, host, context),
             Command::Release { run, host, commit, problem } => {

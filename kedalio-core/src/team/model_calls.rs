@@ -1,4 +1,4 @@
-//! Holds for a model call's worst-case cost, and waiting for a usage limit to reset.
+//! Holds for a model call's worst-case cost, and what a run does at a usage limit.
 
 use super::run::Phase;
 use super::{Awaited, EventKind, Governance, Step, Team};
@@ -67,6 +67,20 @@ impl Step<'_> {
             self.warn_if_low(run.clone(), usual + usual.max(needs));
         }
         self.reserve(run, id, max);
+        Ok(())
+    }
+
+    pub(super) fn use_fallback(&mut self, run: RunId, from: &str) -> Result<()> {
+        let own = &self.team.tree.get(&run)?.check_can_call(self.now)?.engine_config;
+        let governance = &self.team.governance;
+        let fallback = governance.fallback.as_ref().filter(|fallback| {
+            (fallback.engine, fallback.metered) == (own.engine, own.metered)
+                && own.account.as_deref() == Some(from)
+                && governance.check_clearance(fallback).is_ok()
+        });
+        if let Some(account) = fallback.and_then(|it| it.account.clone()).filter(|it| it != from) {
+            self.record(EventKind::AccountChanged { run, account });
+        }
         Ok(())
     }
 

@@ -41,7 +41,16 @@ impl Team {
     pub(super) fn empty(config: TeamConfig, governance: Governance) -> Self {
         let (requests, pending) = (Vec::new(), BTreeSet::new());
         let (tree, follow_ups) = (Tree::default(), Vec::new());
-        Self { config, governance, host: None, tree, requests, pending, follow_ups }
+        Self {
+            config,
+            governance,
+            host: None,
+            tree,
+            requests,
+            pending,
+            follow_ups,
+            review: Default::default(),
+        }
     }
 
     /// Whatever an event names must be there, and in a state that the event can change.
@@ -50,7 +59,9 @@ impl Team {
         let state = |id: &RequestId| self.request(id).ok().map(|request| request.state);
         match kind {
             EventKind::TeamStarted { .. } => false,
-            EventKind::Governed { .. } => true,
+            EventKind::Governed { .. } | EventKind::Submitted { .. } => true,
+            EventKind::Reworking { .. } => self.tree.get(&self.lead()).is_ok_and(Run::is_active),
+            EventKind::Checked { run, .. } => run_is(run, Run::awaits_check),
             EventKind::RunStarted { run, parent, .. } => {
                 run.team() == self.id() && self.tree.is_next(run, parent.as_ref())
             }
@@ -67,6 +78,10 @@ impl Team {
                 run_is(run, |found| matches!(found.phase, Phase::Waiting(_)))
             }
             EventKind::RunEnding { run, .. }
+            | EventKind::Delayed { run, .. }
+            | EventKind::CheckDue { run, .. }
+            | EventKind::Failing { run, .. }
+            | EventKind::AccountChanged { run, .. }
             | EventKind::Waiting { run, .. }
             | EventKind::UsageLimited { run, .. } => run_is(run, Run::is_active),
             EventKind::Held { run, id, .. } => {

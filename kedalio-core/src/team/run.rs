@@ -6,7 +6,7 @@ use super::inbox::Inbox;
 use super::ledger::{Ledger, Money};
 use super::memory::Memory;
 use super::pushes::Publication;
-use super::{RefusedConnection, RunState};
+use super::{CheckResult, Delay, Failure, RefusedConnection, RunState};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 pub enum Outcome {
     /// It finished its work.
     Done,
-    /// It gave up, or its engine failed.
+    /// It gave up, or could not go on. A [`Failure`] may say why.
     Failed,
     /// The owner or an ancestor stopped it.
     Stopped,
@@ -105,6 +105,26 @@ pub(super) struct Run {
     pub(super) memory: Memory,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) refused_connections: Vec<RefusedConnection>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) delay: Option<Delay>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) attempt: Attempt,
+}
+
+/// How a run has fared in finishing, since it started or was last resumed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Attempt {
+    /// It was told that nobody answers a question at the end of a turn.
+    pub(super) was_reminded: bool,
+    /// What it said when the check last became due.
+    pub(super) summary: Option<String>,
+    pub(super) check: Option<Box<CheckResult>>,
+    pub(super) check_failures: u32,
+    pub(super) failure: Option<Failure>,
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -152,8 +172,8 @@ impl Run {
         if let Phase::Waiting(Awaited::Reset(until)) = self.phase { Some(until) } else { None }
     }
 
-    /// Ended or ending for lack of money, time or a host, so it may be resumed.
-    pub(super) fn ran_out(&self) -> bool {
+    /// Ended or ending in a way from which it may be resumed.
+    pub(super) fn may_go_on(&self) -> bool {
         self.outcome().is_some_and(|outcome| RunState::from(outcome).is_resumable())
     }
 

@@ -53,14 +53,17 @@ pub(super) struct Snapshot {
     pending: BTreeSet<usize>,
     #[serde(default)]
     follow_ups: Vec<FollowUp>,
+    #[serde(default)]
+    review: super::Review,
 }
 
 impl TryFrom<Snapshot> for Team {
     type Error = Inconsistency;
 
     fn try_from(snapshot: Snapshot) -> Result<Self, Inconsistency> {
-        let Snapshot { config, governance, host, tree, requests, pending, follow_ups } = snapshot;
-        let team = Self { config, governance, host, tree, requests, pending, follow_ups };
+        let Snapshot { config, governance, host, tree, requests, pending, follow_ups, review } =
+            snapshot;
+        let team = Self { config, governance, host, tree, requests, pending, follow_ups, review };
         team.check_consistent().map(|()| team)
     }
 }
@@ -133,6 +136,9 @@ impl Team {
             && (self.host.is_some() || !run.claimed)
             && run.end.at.is_none() == run.is_live()
             && run.resumes < u32::MAX
+            && run.attempt.check_failures < u32::MAX
+            && (run.delay.is_none() || run.is_active())
+            && (!run.awaits_check() || run.parent.is_none() && self.final_check().is_some())
     }
 
     fn totals_of(&self, run: &Run) -> Totals {
@@ -159,6 +165,9 @@ impl Team {
                     self.request(request).is_ok_and(|request| request.run == run.id)
                 }
                 MessageBody::Warning { .. }
+                | MessageBody::OpenQuestion
+                | MessageBody::CheckFailed { .. }
+                | MessageBody::Rework { .. }
                 | MessageBody::Resumed { .. }
                 | MessageBody::FollowUp { .. } => true,
             })

@@ -24,9 +24,13 @@ impl Team {
         check_commit(spec.start.as_deref())?;
         spec.folder.as_deref().map_or(Ok(()), check_folder)?;
         spec.budget.validate()?;
+        spec.check.iter().try_for_each(super::Check::validate)?;
+        let needs_host = spec.check.is_some() || spec.wants_review;
+        let is_hosted = spec.engine_config.engine.is_hosted();
+        ensure!(is_hosted || !needs_host, InvalidInput::ExternalTeamWithCheck);
         if let Some(host) = &spec.host {
             check_name(Field::HostName, host)?;
-            ensure!(spec.engine_config.engine.is_hosted(), InvalidInput::ExternalTeamWithHost);
+            ensure!(is_hosted, InvalidInput::ExternalTeamWithHost);
         }
         governance.check_clearance(&spec.engine_config)?;
         let budget = spec.budget.for_team(now);
@@ -43,6 +47,8 @@ impl Team {
             follow_ups_a_day: spec.follow_ups_a_day,
             defer_after: spec.defer_after,
             folder: spec.folder,
+            check: spec.check,
+            wants_review: spec.wants_review,
         };
         let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);

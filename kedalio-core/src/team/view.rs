@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::pushes::join_problems;
 use super::run::{Phase, Run};
-use super::{HeldBack, Outcome, RefusedConnection, Request, Team};
+use super::{
+    Check, CheckResult, Delay, Failure, HeldBack, Outcome, RefusedConnection, Request, Submission,
+    Team, Verification,
+};
 use crate::text_form::display_as_json_name;
 use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
 
@@ -19,7 +22,7 @@ pub enum RunState {
     Queued,
     /// It works, or its host is still ending it.
     Working,
-    /// It waits for a message, money, an answer, or the reset of a usage limit.
+    /// It waits for a message, money, an answer, the reset of a usage limit, or its `waiting_for`.
     Waiting,
     Done,
     Failed,
@@ -47,6 +50,12 @@ pub struct RunView {
     pub ending: Option<Outcome>,
     /// While its subscription is at its usage limit: when that resets.
     pub limited_until: Option<DateTime<Utc>>,
+    /// What holds it up: an outside fault, its background commands, or the team's check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<Delay>,
+    /// Why it failed, if that is one of the known reasons.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
     /// How often it was resumed.
     pub resumes: u32,
     /// Its follow-ups that are still to fire, for which what it leaves unspent is set aside.
@@ -118,6 +127,21 @@ pub struct TeamView {
     pub runs: Vec<RunView>,
     /// Why no host takes it, while it is queued. Only a server knows.
     pub obstacle: Option<HostObstacle>,
+    /// What its check says of its work.
+    #[serde(default)]
+    pub verification: Verification,
+    /// The command that decides whether it is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    /// What came of that when it last ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check_result: Option<CheckResult>,
+    /// Whether a pull request is to be opened once it is done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pull_request: bool,
+    /// That pull request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull: Option<Submission>,
 }
 
 impl Team {
@@ -136,6 +160,11 @@ impl Team {
             estimated: lead.subtree.money.estimated,
             runs,
             obstacle: None,
+            verification: self.verification(),
+            check: self.final_check().cloned(),
+            check_result: self.check_result().cloned(),
+            pull_request: self.wants_review(),
+            pull: self.submission().cloned(),
         }
     }
 
@@ -162,13 +191,15 @@ impl Team {
             brief: run.brief.clone(),
             state: match run.phase {
                 Phase::Queued => RunState::Queued,
-                Phase::Working if asks() => RunState::Waiting,
+                Phase::Working if run.delay.is_some() || asks() => RunState::Waiting,
                 Phase::Working | Phase::Ending(_) => RunState::Working,
                 Phase::Waiting(_) => RunState::Waiting,
                 Phase::Ended(outcome) => outcome.into(),
             },
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
+            waiting_for: run.delay,
+            failure: run.attempt.failure,
             resumes: run.resumes,
             follow_ups: self.pending_follow_ups(|id| *id == run.id),
             engine: run.engine_config.engine,
@@ -206,6 +237,11 @@ impl RunView {
     /// Whether it is live, and not ending.
     pub fn is_active(&self) -> bool {
         self.state.is_live() && self.ending.is_none()
+    }
+
+    /// Whether it waits for its host to run the team's check.
+    pub fn awaits_check(&self) -> bool {
+        self.waiting_for.is_some_and(|delay| delay.cause == super::DelayCause::Check)
     }
 
     /// Why some of its work is not on its branch, whether it is live or has ended.

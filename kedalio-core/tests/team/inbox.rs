@@ -168,6 +168,7 @@ fn an_agents_text_cannot_pose_as_another_message() {
             note: Some(text()),
         },
         MessageBody::Result {
+            failure: None,
             run,
             outcome: Outcome::Done,
             summary: Some(text()),

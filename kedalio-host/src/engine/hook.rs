@@ -14,8 +14,17 @@ pub(super) const TIMEOUT_SECONDS: u64 = 2_000_000;
 /// Has the call in a hook's input decided.
 pub(super) async fn decide(run: &dyn RunHandle, hook: &Value) -> Result<Permission> {
     let text = |key| hook[key].as_str().unwrap_or_default();
-    let call = Call::new(text("tool_name"), hook["tool_input"].clone());
-    run.decide(text("tool_use_id"), call, text("cwd")).await
+    run.decide(text("tool_use_id"), call_of(hook), text("cwd")).await
+}
+
+/// Tells the run what the call in a hook's input gave.
+pub(super) async fn note_result(run: &dyn RunHandle, hook: &Value, result: &Value) -> Result<()> {
+    let text = result.as_str().map_or_else(|| result.to_string(), str::to_owned);
+    run.note_result(call_of(hook), &text).await
+}
+
+fn call_of(hook: &Value) -> Call {
+    Call::new(hook["tool_name"].as_str().unwrap_or_default(), hook["tool_input"].clone())
 }
 
 pub(super) fn decision(decision: &str, reason: &str) -> Value {

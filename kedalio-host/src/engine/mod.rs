@@ -4,15 +4,19 @@ mod claude_code;
 mod codex;
 mod exchange;
 mod hook;
+mod install;
 mod mcp;
 pub(crate) mod notes;
 mod process;
 mod program;
 
+use std::path::PathBuf;
+
 use kedalio_core::Engine;
 
 use self::program::{EngineSpec, ProgramDriver};
 use crate::driver::EngineDriver;
+use crate::error::HostError;
 
 /// The facts that do not depend on a host, such as the default model, are in [`Engine::info`].
 static ENGINES: [EngineSpec; 2] = [
@@ -20,7 +24,9 @@ static ENGINES: [EngineSpec; 2] = [
         engine: Engine::ClaudeCode,
         command: "claude",
         variable: "KEDALIO_CLAUDE_CODE",
-        install: "npm install -g @anthropic-ai/claude-code@2.1.358",
+        package: "@anthropic-ai/claude-code",
+        version: "2.1.358",
+        install_script: Some("install.cjs"),
         // An older one may run a call whose hook fails. A newer one is checked at each start.
         known_versions: [2, 1, 358]..[u32::MAX, 0, 0],
         probe_variables: &claude_code::NO_TELEMETRY,
@@ -37,7 +43,9 @@ static ENGINES: [EngineSpec; 2] = [
         engine: Engine::Codex,
         command: "codex",
         variable: "KEDALIO_CODEX",
-        install: "npm install -g @openai/codex@0.177.4",
+        package: "@openai/codex",
+        version: "0.177.4",
+        install_script: None,
         // Each minor release may bring tools that no hook sees, and change the protocol.
         known_versions: [0, 177, 4]..[0, 178, 0],
         // It would otherwise make folders in the user's own ~/.codex.
@@ -54,6 +62,18 @@ static ENGINES: [EngineSpec; 2] = [
 /// A driver for each built-in engine, set up from the host's environment.
 pub(crate) fn drivers() -> Vec<Box<dyn EngineDriver>> {
     ENGINES.iter().map(|spec| Box::new(ProgramDriver::from_env(spec)) as _).collect()
+}
+
+/// The version of a built-in engine that Kedalio is tested with.
+pub fn tested_version(engine: Engine) -> Option<&'static str> {
+    Some(ENGINES.iter().find(|spec| spec.engine == engine)?.version)
+}
+
+/// Fetches that version with npm, unless it is there, and returns its program. Hosts that start
+/// afterwards prefer it to the one on `PATH`.
+pub async fn install_engine(engine: Engine) -> Result<PathBuf, HostError> {
+    let spec = ENGINES.iter().find(|spec| spec.engine == engine);
+    install::fetch(spec.ok_or_else(|| HostError::Run(format!("{engine} has no program")))?).await
 }
 
 /// What an agent should know about each engine before it starts a child there.

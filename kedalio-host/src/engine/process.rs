@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::exchange::Exchange;
 use crate::error::{HostError, Result};
-use crate::text::read_tail;
+use crate::text::{TAIL_BYTES, read_tail};
 
 /// How long an engine may take to pass its checks at start.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
@@ -42,7 +42,7 @@ impl Process {
         let process = Self {
             reaper,
             writer: AbortOnDropHandle::new(tokio::spawn(write_lines(stdin, lines))),
-            stderr_tail: Some(AbortOnDropHandle::new(tokio::spawn(read_tail(stderr)))),
+            stderr_tail: Some(AbortOnDropHandle::new(tokio::spawn(read_tail(stderr, TAIL_BYTES)))),
         };
         Ok((process, Exchange::new(input), BufReader::new(stdout).split(b'\n')))
     }
@@ -62,7 +62,7 @@ impl Process {
         if let Some(stderr_tail) = self.stderr_tail.take() {
             message += &stderr_tail.await.unwrap_or_default();
         }
-        HostError::Run(message.trim().into())
+        HostError::EngineExited(message.trim().into())
     }
 
     /// Waits for the engine, named `title`, to pass its `checks`. `events` closes if it exits.

@@ -1,7 +1,7 @@
 //! The driver for a built-in engine: finds its program and accounts, and starts it.
 
 use std::ops::Range;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,8 +30,11 @@ pub(super) struct EngineSpec {
     pub(super) command: &'static str,
     /// The variable that names another program.
     pub(super) variable: &'static str,
-    /// The command that installs the version that Kedalio is tested with.
-    pub(super) install: &'static str,
+    /// Its package on npm, and the version that Kedalio is tested with.
+    pub(super) package: &'static str,
+    pub(super) version: &'static str,
+    /// The one script of that package which must run when it is installed.
+    pub(super) install_script: Option<&'static str>,
     pub(super) known_versions: Range<[u32; 3]>,
     /// Variables that keep `--version` from using the network or the user's files.
     pub(super) probe_variables: &'static [(&'static str, &'static str)],
@@ -67,9 +70,30 @@ pub(super) struct ProgramDriver {
     accounts: Vec<(Account, SecretString)>,
 }
 
+impl EngineSpec {
+    /// The command that installs the tested version.
+    pub(super) fn install(&self) -> String {
+        format!("kedalio engines install {}", self.engine)
+    }
+
+    /// The folder that this version is installed in. It is outside the data folder, which no
+    /// sandbox shows.
+    pub(super) fn folder(&self) -> Option<PathBuf> {
+        let data = setting("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+        let data = data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?;
+        Some(data.join(format!("kedalio-engines/{}-{}", self.engine, self.version)))
+    }
+
+    pub(super) fn program_in(&self, folder: &Path) -> PathBuf {
+        folder.join("node_modules/.bin").join(self.command)
+    }
+}
+
 impl ProgramDriver {
     pub(super) fn from_env(spec: &'static EngineSpec) -> Self {
-        let mut path = PathBuf::from(setting(spec.variable).unwrap_or(spec.command.into()));
+        let installed = || spec.folder().map(|it| spec.program_in(&it)).filter(|it| it.exists());
+        let named = setting(spec.variable).map(PathBuf::from);
+        let mut path = named.or_else(installed).unwrap_or(spec.command.into());
         // An engine starts in its working tree, where a relative path would name an agent's file.
         if path.components().count() > 1 {
             path = path::absolute(&path).unwrap_or(path);
@@ -136,7 +160,7 @@ impl EngineDriver for ProgramDriver {
 }
 
 impl Program {
-    async fn version(&self) -> Result<String, String> {
+    pub(super) async fn version(&self) -> Result<String, String> {
         check_linux()?;
         let mut command = Command::new(&self.path);
         command.arg("--version").stdin(Stdio::null()).kill_on_drop(true).env_clear();
@@ -164,7 +188,7 @@ impl Program {
     }
 
     fn unusable(&self, cause: &str) -> String {
-        let EngineSpec { engine, variable, install, .. } = self.spec;
+        let (EngineSpec { engine, variable, .. }, install) = (self.spec, self.spec.install());
         let title = engine.info().title.unwrap_or(engine.info().name);
         format!(
             "{title} cannot be run as `{}`: {cause}. Install it with `{install}`, \

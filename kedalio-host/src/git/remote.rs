@@ -86,12 +86,10 @@ impl Remote {
         let store = &self.store;
         self.clone_once().await?;
         let base = base_ref(base_branch);
-        let refspec = format!("+refs/heads/{base_branch}:{base}");
-        let fetching = self.fetch(&[], &refspec);
         match start {
             // It needs the base branch only to compare against, and so starts with the forge down.
-            Some(_) => drop(tokio::time::timeout(BASE_TIMEOUT, fetching).await),
-            None => fetching.await?,
+            Some(_) => self.try_fetch_base(base_branch).await,
+            None => self.fetch_base(base_branch).await?,
         }
         if let Some(commit) = store.commit(&base).await {
             store.set(&format!("refs/runs/{run}/base"), &commit).await?;
@@ -110,6 +108,14 @@ impl Remote {
         store.set(&format!("refs/runs/{run}/start"), &commit).await?;
         store.set_tip(run, &commit).await?;
         Ok(commit)
+    }
+
+    async fn fetch_base(&self, branch: &str) -> Result<()> {
+        self.fetch(&[], &format!("+refs/heads/{branch}:{}", base_ref(branch))).await
+    }
+
+    pub(super) async fn try_fetch_base(&self, branch: &str) {
+        let _ = tokio::time::timeout(BASE_TIMEOUT, self.fetch_base(branch)).await;
     }
 
     async fn clone_once(&self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Searches git objects for the values of a project's secrets, and for what looks like any secret.
 
+use kedalio_api::secret_rules;
 use std::fs::File;
 use std::io::Read;
 
@@ -10,7 +11,6 @@ use super::objects::{CHUNK_BYTES, ObjectReader};
 use super::store::GitStore;
 use crate::error::{At, Result};
 use crate::redactor::{Redactor, Scanner};
-use crate::secret_rules;
 
 /// A key that lies across two chunks is found if it is no longer than this.
 const OVERLAP_BYTES: usize = 16 * 1024;

@@ -8,12 +8,13 @@ use axum::body::{Body, Bytes};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use kedalio_core::Usd;
-use kedalio_core::metering::{CostBound, Prompt, Sizes, Usage};
+use kedalio_core::metering::{CostBound, Fault, Prompt, Sizes};
+use kedalio_core::{DelayCause, Usd};
 use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use super::failure::{self, Failure};
 use super::ledger::{CallProblem, Grant};
 use super::provider::forwarded_headers;
 use super::wire::{Api, ReportReader};
@@ -24,8 +25,8 @@ const RESPONSE_BYTES_PER_REQUEST_BYTE: u64 = 4;
 const RESPONSE_BYTES_SPARE: u64 = 1 << 20;
 /// How long a connection may stay open after its last event.
 const END_TIMEOUT: Duration = Duration::from_secs(1);
-/// After this many responses in a row with no token count, each booked at its worst case, the meter
-/// sends no more requests. An engine would retry until the budget is gone.
+/// After this many whole responses in a row with no token count, each booked at its worst case, the
+/// meter sends no more requests. An engine would retry until the budget is gone.
 const UNCOUNTED_MAX: u32 = 4;
 
 /// What the meter has learnt from one run's responses.
@@ -44,9 +45,8 @@ impl ResponseHistory {
 
 fn uncounted(responses: u32) -> String {
     format!(
-        "the provider's last responses ({responses} in a row) were cut off, malformed or endless, \
-         or a gateway's errors, and did not say what they used. Each is booked at the most that it \
-         can have cost, as an estimate. Check the provider's status and its address"
+        "the provider's last responses ({responses} in a row) did not say what they used. Each is \
+         booked at the most that it can have cost, as an estimate. Check the provider's address"
     )
 }
 
@@ -59,17 +59,8 @@ pub(super) struct MeteredCall {
     api: Api,
     reader: ReportReader,
     bytes_left: u64,
-    ending: CallEnd,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum CallEnd {
-    /// The engine hung up, or the run ended.
-    Abandoned,
-    /// The provider's response ended, in success or failure.
-    Delivered,
-    /// The provider did no work.
-    Free,
+    /// Set if no answer began.
+    failure: Option<Failure>,
 }
 
 impl MeteredCall {
@@ -83,12 +74,12 @@ impl MeteredCall {
         let bytes_left = RESPONSE_BYTES_SPARE
             + grant.output_tokens * RESPONSE_BYTES_PER_TOKEN
             + request_bytes as u64 * RESPONSE_BYTES_PER_REQUEST_BYTE;
-        let (reader, ending) = (ReportReader::new(api.dialect(), false), CallEnd::Abandoned);
-        Self { grant, cost_bound, prompt, history, api, reader, bytes_left, ending }
+        let reader = ReportReader::new(api.dialect(), false);
+        Self { grant, cost_bound, prompt, history, api, reader, bytes_left, failure: None }
     }
 
-    pub(super) fn end(mut self, ending: CallEnd) {
-        self.ending = ending;
+    pub(super) fn fail(mut self, failure: Failure) {
+        self.failure = Some(failure);
     }
 
     /// Passes a response on, each chunk as it comes.
@@ -107,9 +98,7 @@ impl MeteredCall {
             };
             // The cost is recorded before the engine sees the end, and so before it asks again.
             let is_over = !matches!(chunk, Some(Ok(_)));
-            if let Some(call) = call.take_if(|call| is_over || call.reader.report.has_ended) {
-                call.end(CallEnd::Delivered);
-            }
+            call.take_if(|call| is_over || call.reader.report.has_ended);
             Some((chunk?, (response, call)))
         });
         let chunks = chunks.take_until(closing.cancelled_owned());
@@ -132,32 +121,38 @@ impl MeteredCall {
     fn cost(&mut self) -> (Usd, bool) {
         let Grant { price, output_tokens, hold } = &self.grant;
         let (usage, report) = (self.reader.usage(self.cost_bound.caching), &mut self.reader.report);
-        let mut history = self.history.lock();
-        match usage {
-            Some(usage) if report.is_final => {
-                let prompt = std::mem::take(&mut self.prompt);
-                let encrypted_thinking = std::mem::take(&mut report.encrypted_thinking);
-                history.sizes.learn(prompt, usage.all_input(), usage.output, encrypted_thinking);
-                history.uncounted = 0;
-                if report.is_cut_short {
-                    hold.ledger.note(CallProblem::CutShort);
-                }
-                (price.cost(&usage), false)
-            }
-            _ if self.ending == CallEnd::Free => (Usd::ZERO, false),
-            // An error event before any output is free, as an error status would be.
-            None if report.has_failed && !report.has_output => (Usd::ZERO, false),
-            Some(usage) if report.has_failed && !report.has_output => {
-                (price.cost(&Usage { output: 0, ..usage }), true)
-            }
-            so_far => {
-                if self.ending == CallEnd::Delivered {
-                    history.uncounted += 1;
-                    hold.ledger.note(CallProblem::Fault(uncounted(history.uncounted)));
-                }
-                (self.cost_bound.unfinished(price, *output_tokens, so_far), true)
-            }
+        let (mut history, ledger) = (self.history.lock(), &hold.ledger);
+        let counted = usage.filter(|_| report.is_final);
+        let failure = self.failure.take().or_else(|| match &report.error {
+            Some(error) => Some(failure::of_event(error, report.has_output && counted.is_none())),
+            None if report.is_final || report.has_ended => None,
+            // It was cut, or the engine has given up on it.
+            None => Some(Failure::Fault(Fault::costly(DelayCause::Gateway))),
+        });
+        match &failure {
+            Some(failure) => ledger.note_failure(failure),
+            None => ledger.outage.end(),
         }
+        if let Some(usage) = counted {
+            let prompt = std::mem::take(&mut self.prompt);
+            let encrypted_thinking = std::mem::take(&mut report.encrypted_thinking);
+            history.sizes.learn(prompt, usage.all_input(), usage.output, encrypted_thinking);
+            history.uncounted = 0;
+            if report.is_cut_short {
+                ledger.note(CallProblem::CutShort);
+            }
+            return (price.cost(&usage), false);
+        }
+        match failure {
+            Some(Failure::Fault(Fault { may_have_cost: true, .. })) => {}
+            Some(Failure::Refusal { is_free: false }) | None => {
+                history.uncounted += 1;
+                ledger.note(CallProblem::Refused(uncounted(history.uncounted)));
+            }
+            _ if report.has_output => {}
+            _ => return (Usd::ZERO, false),
+        }
+        (self.cost_bound.unfinished(price, *output_tokens, usage), true)
     }
 }
 

@@ -11,6 +11,8 @@ use crate::error::{HostError, Result};
 const HEADERS: [&str; 5] =
     ["api-key", "authorization", "cookie", "proxy-authorization", "x-api-key"];
 
+const BEARER: &[u8] = b"Bearer ";
+
 /// Where a secret stands in a request, and where its owner sets it.
 #[derive(Debug)]
 pub(super) struct Scheme {
@@ -29,7 +31,6 @@ pub(super) struct Credential {
     pub(super) is_subscription: bool,
     /// What the caller is given.
     pub(super) token: SecretString,
-    from_caller: HeaderValue,
     to_provider: HeaderValue,
 }
 
@@ -38,22 +39,26 @@ impl Credential {
     pub(super) fn of_key(api: Api, key: &SecretString) -> Result<Self> {
         let scheme = &api.dialect().key;
         let token = format!("kedalio-{}", Uuid::new_v4().simple()).into();
-        let (from_caller, to_provider) = (scheme.value(&token)?, scheme.value(key)?);
-        Ok(Self { scheme, is_subscription: false, token, from_caller, to_provider })
+        Ok(Self { scheme, is_subscription: false, token, to_provider: scheme.value(key)? })
     }
 
     /// Anthropic lets a gateway pass a subscription's token on, but not hold it for the engine.
     pub(super) fn of_subscription(token: &SecretString) -> Result<Self> {
-        let (scheme, value) = (&SUBSCRIPTION, SUBSCRIPTION.value(token)?);
-        let (token, from_caller) = (token.clone(), value.clone());
-        Ok(Self { scheme, is_subscription: true, token, from_caller, to_provider: value })
+        let (scheme, to_provider) = (&SUBSCRIPTION, SUBSCRIPTION.value(token)?);
+        Ok(Self { scheme, is_subscription: true, token: token.clone(), to_provider })
     }
 
-    /// Whether a request has the token. On a subscription it must have no other credential.
+    /// Whether a request has the token, in either header that clients use. On a subscription it
+    /// must have no other credential.
     pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
-        let shown = HEADERS.iter().flat_map(|name| headers.get_all(*name));
-        headers.get(self.scheme.header) == Some(&self.from_caller)
-            && (!self.is_subscription || shown.count() == 1)
+        let token = self.token.expose_secret().as_bytes();
+        let is_token = |value: &HeaderValue| match value.as_bytes().split_at_checked(BEARER.len()) {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case(BEARER) => rest == token,
+            _ => value.as_bytes() == token,
+        };
+        let mut own = ["authorization", "x-api-key"].into_iter().flat_map(|name| headers.get(name));
+        let mut shown = HEADERS.iter().flat_map(|name| headers.get_all(*name));
+        own.any(is_token) && (!self.is_subscription || shown.all(is_token))
     }
 
     /// Makes this the only credential in `headers`.

@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
 use kedalio_core::metering::{CostBound, Price};
-use kedalio_core::{RunId, RunState, Timestamp, Usd};
+use kedalio_core::{RunId, RunState, RunView, Timestamp, Usd};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use uuid::Uuid;
 
+use super::failure::Failure;
+use super::outage::Outage;
 use crate::fs_util::{list_folder, write_atomically};
 
 /// Well within the five minutes after which an engine gives up on a request and sends it again.
@@ -34,6 +36,7 @@ pub(crate) struct Ledger {
     holding: tokio::sync::Mutex<()>,
     open_holds: watch::Sender<usize>,
     problem: Mutex<Option<CallProblem>>,
+    pub(crate) outage: Outage,
 }
 
 /// Why a model call did not give the engine what it asked for.
@@ -43,10 +46,12 @@ pub(crate) enum CallProblem {
     Unaffordable(Usd),
     /// Its answer stopped at the output limit.
     CutShort,
-    /// The subscription is at its usage limit, until this time if the provider tells one.
+    /// A fault that may pass kept it from the model. [`Ledger::outage`] says how long to wait.
+    Outage,
+    /// The account is at its usage limit, until this time if the provider tells one.
     UsageLimit(Option<Timestamp>),
     /// The cause and the remedy, which an engine may not pass on.
-    Fault(String),
+    Refused(String),
 }
 
 /// Permission to make one model call.
@@ -72,7 +77,8 @@ impl Ledger {
         let unbooked = files.filter(|file| file.extension().is_none()).filter_map(read).collect();
         let (unbooked, problem) = (Mutex::new(unbooked), Mutex::default());
         let (flushing, holding, open_holds) = Default::default();
-        Self { client, run, folder, unbooked, flushing, holding, open_holds, problem }
+        let outage = Outage::new(client.clone(), run.clone());
+        Self { outage, client, run, folder, unbooked, flushing, holding, open_holds, problem }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
@@ -172,16 +178,28 @@ impl Ledger {
         }
     }
 
-    /// Waits for a subscription's usage limit to reset, and says whether the run is still active.
-    pub(crate) async fn wait_for_reset(&self, until: Timestamp) -> Result<bool, ClientError> {
+    /// Waits for the usage limit of an account to reset, unless the run ends or gets another account.
+    pub(crate) async fn wait_for_reset(&self, limit: &UsageLimit) -> Result<RunView, ClientError> {
         // An engine may start a turn by itself meanwhile, and its call must wait too.
         let _holding = self.holding.lock().await;
         loop {
-            let run = self.client.usage_limit(&self.run, &UsageLimit { until }).await?;
+            let run = self.client.usage_limit(&self.run, limit).await?;
             if run.limited_until.is_none() {
-                return Ok(run.is_active());
+                return Ok(run);
             }
             tokio::time::sleep(WAIT_PAUSE).await;
+        }
+    }
+
+    /// Notes what a failed call means for the next one, and for the turn if the engine gives up.
+    pub(super) fn note_failure(&self, failure: &Failure) {
+        match *failure {
+            Failure::Fault(fault) => {
+                self.outage.note(fault);
+                self.note(CallProblem::Outage);
+            }
+            Failure::UsageLimit(reset) => self.note(CallProblem::UsageLimit(reset)),
+            Failure::Refusal { .. } => {}
         }
     }
 }

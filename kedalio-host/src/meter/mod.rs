@@ -7,6 +7,7 @@ mod call;
 mod credential;
 mod failure;
 mod ledger;
+mod outage;
 mod provider;
 mod proxy;
 mod rejection;
@@ -14,6 +15,7 @@ mod search_permit;
 mod wire;
 
 pub(crate) use ledger::{CallProblem, Ledger};
+pub(crate) use outage::now;
 pub use provider::Provider;
 pub use proxy::Meter;
 pub(crate) use search_permit::SearchPermit;

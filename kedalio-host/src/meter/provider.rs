@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use kedalio_api::http::{client_for, root_cause};
 use reqwest::{Response, Url};
 use secrecy::SecretString;
@@ -17,9 +17,6 @@ use crate::error::{HostError, Result};
 /// Several times what the longest answer takes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const COUNT_TIMEOUT: Duration = Duration::from_secs(20);
-/// The statuses of a provider that may answer at the next try.
-const BUSY: [u16; 6] = [429, 500, 502, 503, 504, 529];
-
 /// Headers that belong to one connection, or that choose who pays. Without `accept-encoding` the
 /// response stays readable.
 const NOT_FORWARDED: [&str; 12] = [
@@ -63,6 +60,11 @@ impl Provider {
         Ok(Self { api, http, url, credential })
     }
 
+    /// Whether its address is the provider's own, with no gateway in between.
+    pub(super) fn is_direct(&self) -> bool {
+        self.url.host_str() == Some(self.api.dialect().host)
+    }
+
     /// Sends a model call, with the engine's own headers and query.
     pub(super) async fn call(&self, head: &Parts, body: Vec<u8>) -> reqwest::Result<Response> {
         self.post(self.api.dialect().call_path, head, body, CALL_TIMEOUT).await
@@ -83,9 +85,7 @@ impl Provider {
             Ok(response) => {
                 Ok(response.json::<Value>().await.unwrap_or_default()["input_tokens"].as_u64())
             }
-            Err(error) if error.status().is_some_and(|status| BUSY.contains(&status.as_u16())) => {
-                Err(error.without_url())
-            }
+            Err(error) if error.status().is_some_and(is_busy) => Err(error.without_url()),
             Err(_) => Ok(None),
         }
     }
@@ -105,6 +105,12 @@ impl Provider {
         self.credential.apply(&mut headers);
         self.http.post(url).headers(headers).body(body).timeout(timeout).send().await
     }
+}
+
+/// Whether a provider may answer at the next try.
+fn is_busy(status: StatusCode) -> bool {
+    status == StatusCode::TOO_MANY_REQUESTS
+        || status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED
 }
 
 pub(super) fn forwarded_headers(headers: &HeaderMap) -> HeaderMap {

@@ -12,16 +12,18 @@ use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use kedalio_api::Client;
 use kedalio_api::http::root_cause;
-use kedalio_core::RunId;
-use kedalio_core::metering::Bound;
+use kedalio_core::metering::{Bound, Fault, OUTPUT_TOKENS_MIN};
+use kedalio_core::{DelayCause, RunId};
 use parking_lot::Mutex;
 use secrecy::SecretString;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::call::{CallEnd, MeteredCall, ResponseHistory};
-use super::failure;
+use super::call::{MeteredCall, ResponseHistory};
+use super::failure::{ErrorResponse, Failure};
 use super::ledger::{CallProblem, Grant, Ledger};
+use super::outage::now;
 use super::provider::{Provider, forwarded_headers};
 use super::rejection::Rejection;
 use super::search_permit::SearchPermit;
@@ -32,6 +34,9 @@ use crate::redactor::Redactor;
 
 /// Anthropic's own limit.
 const REQUEST_BYTES_MAX: usize = 32 << 20;
+/// How long one request is kept open for new tries. An engine waits five minutes for an answer to
+/// begin, and a call that it gives up on is booked as an estimate.
+const RETRY_TIMEOUT: Duration = Duration::from_secs(45);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A model's API on loopback, through which one run cannot pass its budget.
@@ -123,8 +128,8 @@ impl Meter {
 async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let answer = proxy.closing.run_until_cancelled(proxy.answer(request)).await;
     let answer = answer.unwrap_or_else(|| Err(Rejection::permanent("the run has ended")));
-    if let Err(Rejection::Permanent(reason) | Rejection::Unreachable(reason)) = &answer {
-        proxy.ledger.note(CallProblem::Fault(reason.clone()));
+    if let Some(reason) = answer.as_ref().err().and_then(Rejection::reason_to_fail) {
+        proxy.ledger.note(CallProblem::Refused(reason));
     }
     answer.unwrap_or_else(|rejection| rejection.to_response(proxy.provider.api))
 }
@@ -146,18 +151,34 @@ impl Proxy {
                 "the request is cut off, or past the limit of {limit} MiB"
             ))
         })?;
-        let request = ModelRequest::read(self.provider.api, &body, &self.redactor);
-        let request = request.map_err(Rejection::permanent)?;
+        let read = || ModelRequest::read(self.provider.api, &body, &self.redactor);
+        let mut request = read()?;
         if request.cost_bound.searches > 0 && !self.searches.is_granted() {
             return Err(Rejection::permanent("the run's rules have allowed no web search"));
         }
         if path == dialect.count_path {
             let counted = self.provider.count(&head, request.to_count()).await;
-            let counted = counted.map_err(|error| provider_unreachable(&error))?;
+            let counted = counted.map_err(|_| Rejection::Outage(Duration::ZERO))?;
             let (status, headers) = (counted.status(), forwarded_headers(counted.headers()));
             return self.forward(status, headers, Body::from_stream(counted.bytes_stream()));
         }
-        self.call(&head, request).await
+        let give_up = Instant::now() + RETRY_TIMEOUT;
+        loop {
+            if let Some(end) = self.ledger.outage.show_pause().await {
+                if end > give_up {
+                    self.ledger.note(CallProblem::Outage);
+                    return Err(Rejection::Outage(end.saturating_duration_since(Instant::now())));
+                }
+                sleep_until(end).await;
+            }
+            match self.call(&head, request).await {
+                Err(Rejection::Outage(_)) => request = read()?,
+                answer => {
+                    self.ledger.outage.show(None).await;
+                    return answer;
+                }
+            }
+        }
     }
 
     async fn call(
@@ -168,31 +189,48 @@ impl Proxy {
         if let Some(reason) = self.history.lock().reason_to_stop() {
             return Err(Rejection::Permanent(reason));
         }
+        let backoff = self.ledger.outage.backoff();
+        if backoff.should_probe(now()) {
+            let counted = self.provider.tokens_in(head, request.to_count()).await;
+            counted.map_err(|error| self.count_failed(&error))?;
+        }
+        if backoff.is_wary() {
+            let limit = &mut request.cost_bound.output_tokens;
+            *limit = OUTPUT_TOKENS_MIN.min(*limit);
+        }
         let grant = self.reserve(head, &mut request).await?;
         let body = request.limited_to(grant.output_tokens);
+        let is_direct_stream = self.provider.is_direct() && request.is_streamed();
         let (asked, history) = ((request.prompt, request.cost_bound), self.history.clone());
         let call = MeteredCall::new(self.provider.api, grant, asked, body.len(), history);
-        match self.provider.call(head, body).await {
+        let response = match self.provider.call(head, body).await {
             Ok(response) if response.status().is_success() => {
-                Ok(call.relay(response, self.closing.clone()))
+                return Ok(call.relay(response, self.closing.clone()));
             }
-            Ok(response) => {
-                let (status, headers) = (response.status(), forwarded_headers(response.headers()));
-                let body = failure::read_body(response).await;
-                let is_free = failure::is_providers_own(self.provider.api, status, &body);
-                call.end(if is_free { CallEnd::Free } else { CallEnd::Delivered });
-                if self.provider.credential.is_subscription
-                    && status == StatusCode::TOO_MANY_REQUESTS
-                {
-                    self.ledger.note(CallProblem::UsageLimit(failure::usage_limit_reset(&headers)));
-                }
-                self.forward(status, headers, body.into())
-            }
+            Ok(response) => ErrorResponse::read(response).await,
             Err(error) => {
-                call.end(if error.is_connect() { CallEnd::Free } else { CallEnd::Delivered });
-                Err(provider_unreachable(&error))
+                tracing::warn!(cause = root_cause(&error), "the provider cannot be reached");
+                let may_have_cost = !error.is_connect();
+                call.fail(Failure::Fault(Fault {
+                    may_have_cost,
+                    ..Fault::free(DelayCause::Network)
+                }));
+                return Err(Rejection::Outage(Duration::ZERO));
             }
+        };
+        let failure = response.failure(self.provider.api, is_direct_stream);
+        let is_fault = matches!(failure, Failure::Fault(_));
+        call.fail(failure);
+        if is_fault {
+            return Err(Rejection::Outage(Duration::ZERO));
         }
+        self.forward(response.status, forwarded_headers(&response.headers), response.body.into())
+    }
+
+    fn count_failed(&self, error: &reqwest::Error) -> Rejection {
+        let cause = if error.is_status() { DelayCause::Gateway } else { DelayCause::Network };
+        self.ledger.note_failure(&Failure::Fault(Fault::free(cause)));
+        Rejection::Outage(Duration::ZERO)
     }
 
     /// Holds the request's worst case. The provider is asked to count its prompt, which takes a
@@ -216,8 +254,8 @@ impl Proxy {
         }
         // If only the count failed, a retry may make the call fit, so the run is not out of money.
         let rejection =
-            counted.map_or_else(|error| provider_unreachable(&error), |_| Rejection::Unaffordable);
-        self.hold(request).await?.ok_or(rejection)
+            || counted.map_or_else(|error| self.count_failed(&error), |_| Rejection::Unaffordable);
+        self.hold(request).await?.ok_or_else(rejection)
     }
 
     async fn hold(&self, request: &ModelRequest<'_>) -> Result<Option<Grant>, Rejection> {
@@ -241,8 +279,4 @@ impl Proxy {
         }
         Ok((status, headers, body).into_response())
     }
-}
-
-fn provider_unreachable(error: &reqwest::Error) -> Rejection {
-    Rejection::Unreachable(format!("the provider cannot be reached: {}", root_cause(error)))
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
 use kedalio_api::{Checks, ClaimedRun, Client, RunSecrets};
+use kedalio_core::loops::LoopDetector;
 use kedalio_core::{Call, Context, Engine, RunId, Verdict};
 use serde_json::json;
-use tokio::sync::SetOnce;
+use tokio::sync::{Mutex, SetOnce};
 
 use super::inbox::Inbox;
 use crate::context::HostContext;
@@ -38,6 +39,9 @@ pub(super) struct Agent {
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     /// Set before its engine starts, if it has a network of its own. That ends with the engine.
     pub(super) network: OnceLock<Weak<Network>>,
+    /// Whether its project is on a forge whose API Kedalio speaks. Set before its engine starts.
+    pub(super) has_forge: OnceLock<bool>,
+    pub(super) loops: Mutex<LoopDetector>,
     pub(super) context: Context,
     pub(super) ledger: Arc<Ledger>,
     /// The first error with which the engine has halted the run.
@@ -67,6 +71,8 @@ impl Agent {
             notices: Notices::default(),
             sandbox: OnceLock::new(),
             network: OnceLock::new(),
+            has_forge: OnceLock::new(),
+            loops: Mutex::default(),
             context,
             ledger: Arc::new(ledger),
             halted: SetOnce::new(),

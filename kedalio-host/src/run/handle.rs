@@ -59,6 +59,10 @@ impl RunHandle for Agent {
         })
     }
 
+    fn note_result<'a>(&'a self, call: Call, result: &'a str) -> HostFuture<'a, ()> {
+        Box::pin(async move { self.watch_for_loop(&call, result).await })
+    }
+
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>> {
         Box::pin(async move {
             let notices = self.notices.take();
@@ -69,7 +73,7 @@ impl RunHandle for Agent {
     }
 
     fn tools(&self) -> Value {
-        tools::catalogue()
+        tools::catalogue(self.has_forge.get() == Some(&true))
     }
 
     fn call_tool<'a>(

@@ -51,6 +51,17 @@ impl Inbox {
         self.deliver(entries).await
     }
 
+    /// The unread messages, if one of them is worth a model request.
+    pub(super) async fn take_waking(&self) -> Result<Option<String>> {
+        self.confirm().await?;
+        let entries = self.client.inbox(&self.tree.run).await?;
+        if entries.iter().any(|entry| entry.body.wakes_run()) {
+            self.deliver(entries).await
+        } else {
+            Ok(None)
+        }
+    }
+
     /// Waits a while for a message that is worth a model request. A warning alone is not.
     pub(super) async fn poll(&self) -> Result<Polled> {
         self.confirm().await?;

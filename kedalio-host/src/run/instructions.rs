@@ -1,14 +1,24 @@
 //! The text that Kedalio adds to an agent's system prompt.
 
-use kedalio_core::{Isolation, RunView};
+use kedalio_api::ClaimedRun;
+use kedalio_core::Isolation;
 
-pub(super) fn for_run(
-    run: &RunView,
-    base_branch: &str,
-    folder: Option<&str>,
-    isolation: Isolation,
-    engine_note: &str,
-) -> String {
+pub(super) fn for_run(claimed: &ClaimedRun, engine_note: &str) -> String {
+    let ClaimedRun { run, base_branch, folder, check, .. } = claimed;
+    let isolation =
+        if claimed.is_sandboxed { claimed.sandbox.isolation() } else { Isolation::None };
+    let check = check.as_ref().map_or(String::new(), |check| {
+        format!(
+            " Your work must then pass the check {}, which runs on a fresh copy of it, merged with the base. \
+             A failure comes back to you.",
+            serde_json::json!(check.command)
+        )
+    });
+    let pull = if claimed.pull_request {
+        " Kedalio then opens a pull request, with your summary as its text."
+    } else {
+        ""
+    };
     let (id, branch) = (&run.id, run.id.branch());
     let (role, reader) = match &run.parent {
         None => ("the lead of a team of coding agents".to_owned(), "the owner".to_owned()),
@@ -24,14 +34,15 @@ pub(super) fn for_run(
         (Isolation::Closed, false) => format!("{CLOSED_SANDBOX}\n\n"),
         _ => String::new(),
     };
-    let folder = folder.map_or(String::new(), |folder| {
+    let folder = folder.as_ref().map_or(String::new(), |folder| {
         format!(" The owner started the team in the folder {folder}, so begin there.")
     });
     format!(
         "# Kedalio
 
 You are run {id}, {role}, under Kedalio. Nobody watches you work, so do not end your turn with a \
-question: decide, and say what you decided. Your last message is your summary for {reader}.
+question: decide, and say what you decided. If you cannot do the work, or cannot go on without a \
+person, call `give_up`. Your last message is your summary for {reader}.
 
 You have a working tree of your own, on the branch {branch}. The project's base branch is there as \
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \
@@ -45,8 +56,9 @@ it is nearly spent, commit and wrap up.
 
 {children}
 
-When you end your turn with no live children, no unread messages and no call that awaits an answer, you \
-are done, and any command that you left running in the background is ended."
+To wait for a command in the background, end your turn: you are woken with its result. When you end \
+your turn with nothing left to wait for, you are done, and any server that you left running is ended.\
+{check}{pull}"
     )
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use kedalio_api::{ClaimedRun, Release};
-use kedalio_core::RunState;
+use kedalio_core::{Outcome, RunState};
 
 use super::agent::Agent;
 use super::pending_push::PendingPush;
@@ -32,6 +32,12 @@ pub(super) async fn save_and_release(
     tree.discard_if_unready().await?;
     let left_out = if tree.path().exists() { tree.save(agent).await } else { Ok(LeftOut::new()) };
     agent.ledger.flush().await?;
+    let is_submitted =
+        claimed.pull_request && agent.client.run(id).await?.ending == Some(Outcome::Done);
+    // If this fails, so does the push, which is reported.
+    if is_submitted && let Ok(remote) = agent.publisher.remote().await {
+        remote.share(id).await?;
+    }
     let outcome = agent.publisher.push_saved(LAST_PUSH_TIMEOUT).await?;
     let is_pushed = matches!(outcome, SavedWork::Pushed);
     if agent.client.run(id).await?.is_active() {
@@ -39,6 +45,9 @@ pub(super) async fn save_and_release(
     }
     if left_out.is_err() && is_pushed {
         agent.publisher.report_unsaved().await?;
+    }
+    if is_submitted && is_pushed {
+        agent.host_client.submit(id).await?;
     }
     let problem = problem(left_out, tree.path()).map(|text| agent.fit_text(&text));
     let pending_push =

@@ -1,14 +1,16 @@
 //! The team tools, such as `start` and `wait`: each is a call to the server with the run's token.
 
-use kedalio_api::{Ending, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
+use kedalio_api::{Ending, Failing, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
 use kedalio_core::{
-    Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, FollowUpId, RequestId, RunId,
-    RunView, Usd, truncate,
+    Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, Failure, FollowUpId, RequestId,
+    RunId, RunView, Usd, truncate,
 };
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::agent::Agent;
+use super::forge_tools;
 use super::inbox::Polled;
 use crate::engine;
 use crate::error::{HostError, Result};
@@ -22,16 +24,45 @@ enum Tool {
     Start(StartInput),
     List {},
     Wait {},
-    Message { run: RunId, text: String },
-    Answer { request: RequestId, answer: Answer, note: Option<String> },
-    PassUp { request: RequestId, note: Option<String> },
-    Fund { run: RunId, cost: Usd },
-    Resume { run: RunId, cost: Option<Usd> },
-    Stop { run: RunId, reason: Option<String> },
+    Message {
+        run: RunId,
+        text: String,
+    },
+    Answer {
+        request: RequestId,
+        answer: Answer,
+        note: Option<String>,
+    },
+    PassUp {
+        request: RequestId,
+        note: Option<String>,
+    },
+    Fund {
+        run: RunId,
+        cost: Usd,
+    },
+    Resume {
+        run: RunId,
+        cost: Option<Usd>,
+    },
+    Stop {
+        run: RunId,
+        reason: Option<String>,
+    },
     Budget {},
-    FollowUp { brief: String, at: String },
-    CancelFollowUp { follow_up: FollowUpId },
+    FollowUp {
+        brief: String,
+        at: String,
+    },
+    CancelFollowUp {
+        follow_up: FollowUpId,
+    },
     PullRequest(RunPull),
+    GiveUp {
+        reason: String,
+        #[serde(default)]
+        blocked: bool,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -45,7 +76,7 @@ struct StartInput {
 }
 
 /// The tools as MCP describes them. The first, `start`, gets its list of engines here.
-pub(super) fn catalogue() -> Value {
+pub(super) fn catalogue(has_forge: bool) -> Value {
     let mut tools: Value =
         serde_json::from_str(include_str!("tools.json")).expect("the tests read tools.json");
     let input = &mut tools[0]["inputSchema"]["properties"]["engine"];
@@ -54,12 +85,15 @@ pub(super) fn catalogue() -> Value {
         .extend(engine::limits().map(|(name, limit)| format!(" A child on {name} {limit}.")));
     input["description"] = description.into();
     input["enum"] = json!(Vec::from_iter(Engine::hosted()));
+    if let Some(tools) = tools.as_array_mut().filter(|_| has_forge) {
+        tools.extend(forge_tools::catalogue());
+    }
     tools
 }
 
-fn parse(name: &str, arguments: &Value) -> Result<Tool> {
+fn parse<T: DeserializeOwned>(name: &str, arguments: &Value) -> Result<T> {
     let arguments = if arguments.is_null() { &json!({}) } else { arguments };
-    Tool::deserialize(json!({ name: arguments }))
+    T::deserialize(json!({ name: arguments }))
         .map_err(|error| HostError::Run(format!("the input is not right: {error}")))
 }
 
@@ -71,6 +105,9 @@ pub(super) async fn call(
     arguments: &Value,
 ) -> Result<String> {
     let (client, key) = (&agent.client, Some(key.to_owned()));
+    if forge_tools::NAMES.contains(&name) {
+        return forge_tools::call(agent, parse(name, arguments)?).await;
+    }
     let tool = parse(name, arguments)?;
     // An engine may call a tool while the model's response is still streaming. These tools need the
     // money that the response's hold frees.
@@ -94,7 +131,7 @@ pub(super) async fn call(
         Tool::Wait {} => loop {
             match agent.inbox.poll().await? {
                 Polled::Messages(messages) => break messages,
-                Polled::NoSenders => break "Nobody is left who could write to you.".to_owned(),
+                Polled::NoSenders => break "Nobody is left who could write to you. To wait for a command, end your turn.".to_owned(),
                 Polled::TimedOut => {}
             }
         },
@@ -139,6 +176,13 @@ pub(super) async fn call(
             let pull = client.open_pull(&agent.id, &pull).await?;
             format!("Pull request {} into {} is open: {}", pull.number, pull.base, pull.url)
         }
+        Tool::GiveUp { reason, blocked } => {
+            let failure = if blocked { Failure::Blocked } else { Failure::GaveUp };
+            client
+                .fail(&agent.id, &Failing { failure, summary: Some(agent.fit_text(&reason)) })
+                .await?;
+            "Your run has ended, and your work is saved.".to_owned()
+        }
         Tool::Budget {} => {
             let RunView { budget, spent, available, .. } = client.run(&agent.id).await?;
             json!({ "limits": budget, "spent": spent, "available": available }).to_string()
@@ -166,18 +210,24 @@ mod tests {
             "model": "opus", "run": RunId::lead_of(&"team".parse().unwrap()), "text": "t",
             "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
             "at": "+2h", "follow_up": "team-f1", "title": "t", "body": "b", "engine": "codex",
+            "blocked": true, "number": 1, "page": 2, "diff": true, "of": "main",
         });
-        for tool in catalogue().as_array().unwrap() {
+        for tool in catalogue(true).as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();
             let arguments: Value =
                 inputs.map(|name| (name.clone(), example[name].clone())).collect();
-            parse(tool["name"].as_str().unwrap(), &arguments).unwrap();
+            let name = tool["name"].as_str().unwrap();
+            if forge_tools::NAMES.contains(&name) {
+                parse::<forge_tools::ForgeTool>(name, &arguments).unwrap();
+            } else {
+                parse::<Tool>(name, &arguments).unwrap();
+            }
         }
     }
 
     #[test]
     fn the_start_tool_offers_the_hosted_engines_and_names_their_limits() {
-        let start = &catalogue()[0];
+        let start = &catalogue(false)[0];
         let engine = &start["inputSchema"]["properties"]["engine"];
         assert_eq!(
             (&start["name"], &engine["enum"]),
@@ -192,7 +242,7 @@ mod tests {
 
     #[test]
     fn a_misspelt_input_is_refused_so_that_no_limit_is_dropped() {
-        let error = parse("start", &json!({ "brief": "b", "budgt": {} })).unwrap_err();
+        let error = parse::<Tool>("start", &json!({ "brief": "b", "budgt": {} })).unwrap_err();
         assert!(error.to_string().contains("unknown field `budgt`"), "{error}");
     }
 }

@@ -1,15 +1,16 @@
 //! The loop that prompts an agent turn by turn, and waits in between for messages or money.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use kedalio_api::EndTurn;
-use kedalio_core::{MessageBody, Timestamp};
+use kedalio_api::{EndTurn, UsageLimit};
+use kedalio_core::{InboxEntry, MessageBody, RunView, Timestamp};
 
 use super::agent::Agent;
+use super::background::BackgroundWait;
 use super::inbox::Polled;
 use crate::driver::{Session, TurnEnd};
 use crate::error::{HostError, Result};
-use crate::meter::CallProblem;
+use crate::meter::{CallProblem, now};
 use crate::obstacle;
 
 const AFTER_RESTART: &str = "You were interrupted, and the commands that you had running were \
@@ -17,6 +18,7 @@ const AFTER_RESTART: &str = "You were interrupted, and the commands that you had
 const AFTER_FUNDING: &str = "Your last step was put off until it could be paid for. Go on.";
 const AFTER_LIMIT_RESET: &str =
     "Your last step was put off by a usage limit, which has reset. Go on.";
+const AFTER_OUTAGE: &str = "Your last step was put off, since the model was out of reach. Go on.";
 const AFTER_CUT_OFF: &str =
     "Your last answer was cut off at its length limit. Go on, in smaller steps.";
 
@@ -27,52 +29,90 @@ const WARNINGS_MAX: usize = 3;
 /// the reset, or still refuse once that has come.
 const RESET_PAUSES: [u64; 4] = [10, 300, 900, 3_600];
 
-/// Drives the agent until the server says that its run is ending.
-pub(super) async fn converse(session: &mut dyn Session, agent: &Agent, brief: &str) -> Result<()> {
+/// What a run needs once its engine is closed.
+pub(super) enum Next {
+    /// Nothing: it is ending, or its host is.
+    End,
+    /// To be taken up anew: for its check, on another account, or after its engine has died.
+    StartOver,
+}
+
+/// Drives the agent for as long as its run needs this engine.
+pub(super) async fn converse(
+    session: &mut dyn Session,
+    agent: &Agent,
+    run: &RunView,
+) -> Result<Next> {
     session.ready().await?;
     // A restart of the host does not end the wait for a usage limit to reset.
     if let Some(until) = agent.client.run(&agent.id).await?.limited_until
-        && !agent.ledger.wait_for_reset(until).await?
+        && let Some(next) = wait_for_reset(agent, run, until).await?
     {
-        return Ok(());
+        return Ok(next);
     }
-    session.prompt(&first_prompt(agent, brief, session.is_resumed()).await?);
-    let (mut limits_in_a_row, mut warnings) = (0, Vec::new());
+    session.prompt(&first_prompt(agent, &run.brief, session.is_resumed()).await?);
+    let (mut limits_in_a_row, mut warnings, mut background) =
+        (0, Vec::new(), BackgroundWait::default());
     loop {
         let turn = session.turn_end().await?;
         agent.inbox.confirm().await?;
         agent.ledger.flush().await?;
         let earlier_limits = std::mem::take(&mut limits_in_a_row);
-        let (continues, prompt) = match (turn, agent.ledger.take_problem()) {
-            (TurnEnd::Finished(summary), _) => match new_warning(agent, &mut warnings).await {
-                Some(warning) => {
-                    session.prompt(&warning);
-                    (true, None)
+        let (next, prompt) = match (turn, agent.ledger.take_problem()) {
+            (TurnEnd::Finished(summary), _) => {
+                if background.wait(session, agent).await? {
+                    continue;
                 }
-                None => (wait_for_next_turn(session, agent, summary).await?, None),
-            },
-            (TurnEnd::Failed(reason), None) | (_, Some(CallProblem::Fault(reason))) => {
+                match new_warning(agent, &mut warnings).await {
+                    Some(warning) => {
+                        session.prompt(&warning);
+                        (None, None)
+                    }
+                    None => (wait_for_next_turn(session, agent, summary).await?, None),
+                }
+            }
+            (TurnEnd::Failed(reason), None) | (_, Some(CallProblem::Refused(reason))) => {
                 return Err(HostError::Run(reason));
             }
-            (_, Some(CallProblem::CutShort)) => (true, Some(AFTER_CUT_OFF)),
+            (_, Some(CallProblem::CutShort)) => (None, Some(AFTER_CUT_OFF)),
+            (_, Some(CallProblem::Outage)) => {
+                agent.ledger.outage.wait().await;
+                (None, Some(AFTER_OUTAGE))
+            }
             (_, Some(CallProblem::Unaffordable(needs))) => {
-                (agent.ledger.wait_for(needs).await?, Some(AFTER_FUNDING))
+                ((!agent.ledger.wait_for(needs).await?).then_some(Next::End), Some(AFTER_FUNDING))
             }
             (_, Some(CallProblem::UsageLimit(reset))) => {
                 limits_in_a_row = earlier_limits + 1;
                 let pause = RESET_PAUSES[earlier_limits.min(RESET_PAUSES.len() - 1)];
-                let soonest = Timestamp::from(SystemTime::now() + Duration::from_secs(pause));
+                let soonest = now() + Duration::from_secs(pause);
                 let until = reset.unwrap_or(soonest).max(soonest);
-                (agent.ledger.wait_for_reset(until).await?, Some(AFTER_LIMIT_RESET))
+                (wait_for_reset(agent, run, until).await?, Some(AFTER_LIMIT_RESET))
             }
         };
-        if !continues {
-            return Ok(());
+        if let Some(next) = next {
+            return Ok(next);
         }
         if let Some(prompt) = prompt {
             session.prompt(prompt);
         }
     }
+}
+
+/// None when this engine can go on. `started` is the run as it was when the engine started.
+async fn wait_for_reset(
+    agent: &Agent,
+    started: &RunView,
+    until: Timestamp,
+) -> Result<Option<Next>> {
+    let run = agent
+        .ledger
+        .wait_for_reset(&UsageLimit { until, account: started.account.clone() })
+        .await?;
+    Ok(match run.is_active() {
+        true => (run.account != started.account).then_some(Next::StartOver),
+        false => Some(Next::End),
+    })
 }
 
 /// What screening has against the agent's commits, unless it was told so when an earlier turn ended.
@@ -91,7 +131,11 @@ async fn new_warning(agent: &Agent, earlier: &mut Vec<String>) -> Option<String>
 /// What a new engine is told first.
 async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String> {
     let entries = agent.client.inbox(&agent.id).await?;
-    if !entries.iter().any(|entry| matches!(entry.body, MessageBody::FollowUp { .. })) {
+    let is_new_work = |entry: &InboxEntry| {
+        use MessageBody::{CheckFailed, FollowUp, Rework};
+        matches!(entry.body, FollowUp { .. } | CheckFailed { .. } | Rework { .. })
+    };
+    if !entries.iter().any(is_new_work) {
         return Ok(if is_resumed { AFTER_RESTART } else { brief }.to_owned());
     }
     let messages = agent.inbox.take(usize::MAX).await?.unwrap_or_default();
@@ -102,24 +146,27 @@ async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<St
     })
 }
 
-/// Waits, at no cost, for the next turn to start. Says whether there is one.
+/// Waits, at no cost, for the next turn to start. None when one has.
 async fn wait_for_next_turn(
     session: &mut dyn Session,
     agent: &Agent,
     summary: String,
-) -> Result<bool> {
+) -> Result<Option<Next>> {
     let summary = agent.fit_text(&summary);
     let end = EndTurn { summary: Some(summary).filter(|summary| !summary.is_empty()) };
-    while agent.client.end_turn(&agent.id, &end).await?.is_active() {
+    loop {
+        let run = agent.client.end_turn(&agent.id, &end).await?;
+        if !run.is_active() || run.awaits_check() {
+            return Ok(Some(if run.is_active() { Next::StartOver } else { Next::End }));
+        }
         let polled = tokio::select! {
             biased;
-            () = session.turn_start() => return Ok(true),
+            () = session.turn_start() => return Ok(None),
             polled = agent.inbox.poll() => polled?,
         };
         if let Polled::Messages(messages) = polled {
             session.prompt(&messages);
-            return Ok(true);
+            return Ok(None);
         }
     }
-    Ok(false)
 }

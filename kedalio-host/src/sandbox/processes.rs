@@ -25,6 +25,8 @@ pub(crate) struct Process {
     pub(crate) name: String,
     pub(crate) session: u64,
     pub(crate) threads: u64,
+    /// The processor time that it and its ended children have used, in hundredths of a second.
+    pub(crate) ticks: u64,
     /// Its folder in the table.
     pub(crate) folder: PathBuf,
 }
@@ -59,6 +61,22 @@ impl ProcessTable {
 }
 
 impl Process {
+    /// Whether it waits for connections on a TCP port.
+    pub(crate) fn is_listening(&self) -> bool {
+        let tables = ["net/tcp", "net/tcp6"]
+            .map(|name| fs::read_to_string(self.folder.join(name)).unwrap_or_default());
+        let listener = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, _, _, "0A", _, _, _, _, _, inode, ..] => {
+                Some(PathBuf::from(format!("socket:[{inode}]")))
+            }
+            _ => None,
+        };
+        let listeners =
+            Vec::from_iter(tables.iter().flat_map(|it| it.lines()).filter_map(listener));
+        let mut open = list_folder(self.folder.join("fd")).flat_map(|it| it.path().read_link());
+        open.any(|file| listeners.contains(&file))
+    }
+
     fn read(folder: PathBuf) -> Option<Self> {
         // The line is `pid (name) state …`, and a name may hold any bytes.
         let line = String::from_utf8_lossy(&fs::read(folder.join("stat")).ok()?).into_owned();
@@ -70,6 +88,7 @@ impl Process {
             name: start.split_once('(')?.1.to_owned(),
             session: field(6)?,
             threads: field(20)?,
+            ticks: (14..=17).filter_map(field).sum(),
             folder,
         })
     }

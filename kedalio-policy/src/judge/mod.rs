@@ -342,7 +342,8 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a tool only works on the agent's own conversation, or is one of the team's.
+/// Whether a tool only works on the agent's own conversation, or is one of the team's. The
+/// team's `comment` writes in the owner's name where others read, so it needs a rule.
 fn is_baseline_tool(name: &str) -> bool {
     const TOOLS: [&str; 9] = [
         "Agent",
@@ -355,7 +356,8 @@ fn is_baseline_tool(name: &str) -> bool {
         "TodoWrite",
         "ToolSearch",
     ];
-    TOOLS.contains(&name) || name.starts_with("mcp__kedalio__")
+    TOOLS.contains(&name)
+        || name.strip_prefix("mcp__kedalio__").is_some_and(|tool| tool != "comment")
 }
 
 /// Whether a path is in one of a level's `additionalDirectories`.

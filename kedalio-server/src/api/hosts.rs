@@ -4,7 +4,7 @@ use kedalio_api::{
     AddedHost, Claim, ClaimedRun, Finding, HostChange, HostReport, HostRuns, HostView, Items,
     NewHost, Release,
 };
-use kedalio_core::{RunId, RunView};
+use kedalio_core::{CheckResult, RunId, RunView};
 
 use super::endpoints;
 use crate::Readiness;
@@ -90,5 +90,17 @@ endpoints! {
     #[route(post, "/runs/{id}/release", 200)]
     async fn release(Id(id): Id<RunId>, Body(body): Body<Release>) -> RunView {
         service.hosts().release(&caller, &id, body).await?
+    }
+
+    /// Say what came of the check that a lead waits for
+    #[route(post, "/runs/{id}/checked", 200)]
+    async fn report_check(Id(id): Id<RunId>, Body(body): Body<CheckResult>) -> RunView {
+        service.hosts().checked(&caller, &id, body).await?
+    }
+
+    /// Open the pull request of a lead that is done, once its work is pushed
+    #[route(post, "/runs/{id}/submit", 200)]
+    async fn submit_run(Id(id): Id<RunId>) -> RunView {
+        service.forges().submit(&caller, &id).await?
     }
 }

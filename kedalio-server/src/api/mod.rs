@@ -17,6 +17,7 @@ mod pulls;
 mod pushes;
 mod repositories;
 mod requests;
+mod run_forge;
 mod runs;
 mod teams;
 mod vault;
@@ -72,6 +73,7 @@ fn routes() -> OpenApiRouter<Service> {
     let calls = [
         teams::routes(),
         runs::routes(),
+        run_forge::routes(),
         budgets::routes(),
         metering::routes(),
         inbox::routes(),

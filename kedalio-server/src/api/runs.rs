@@ -1,6 +1,8 @@
 //! API calls that start runs, decide their tool calls and pushes, and end them.
 
-use kedalio_api::{AuditEntry, Checks, EndTurn, Ending, Items, Push, PushReport, StartedRun};
+use kedalio_api::{
+    AuditEntry, Checks, DelayReport, EndTurn, Ending, Failing, Items, Push, PushReport, StartedRun,
+};
 use kedalio_core::{
     ChildSpec, Connection, ConnectionRuling, RefusedConnection, Ruling, RunId, RunView, Timestamp,
     ToolCall,
@@ -87,6 +89,18 @@ endpoints! {
     #[route(post, "/runs/{id}/finish", 200)]
     async fn finish(Id(id): Id<RunId>, Body(body): Body<Ending>) -> RunView {
         service.runs().finish(&caller, &id, body).await?
+    }
+
+    /// End a run as failed, and say why
+    #[route(post, "/runs/{id}/fail", 200)]
+    async fn fail_run(Id(id): Id<RunId>, Body(body): Body<Failing>) -> RunView {
+        service.runs().fail(&caller, &id, body).await?
+    }
+
+    /// Say what holds a run up, or that nothing does any more
+    #[route(post, "/runs/{id}/delay", 200)]
+    async fn report_delay(Id(id): Id<RunId>, Body(body): Body<DelayReport>) -> RunView {
+        service.runs().report_delay(&caller, &id, body).await?
     }
 
     /// Stop a run and everything below it

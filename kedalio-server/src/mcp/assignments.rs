@@ -221,5 +221,6 @@ fn firing(context: &ToolContext, firing: &Firing) -> Value {
         "detail": firing.detail.as_deref().map(|text| untrusted(text, LINE_LENGTH)),
         "team": firing.team,
         "outcome": firing.outcome,
+        "verification": firing.verification,
     })
 }

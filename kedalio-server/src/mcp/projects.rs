@@ -55,6 +55,8 @@ struct Settings {
     accounts: Option<Vec<String>>,
     /// The models that its teams may use.
     models: Option<Vec<String>>,
+    /// A command that must pass on a team's work for it to be done. An empty one removes it.
+    check: Option<String>,
     /// What agents may do, in Claude Code's rule syntax. A list that is given replaces the present
     /// one, so read the project first.
     delegation: Option<Lists>,
@@ -91,6 +93,7 @@ async fn set(context: ToolContext, settings: Settings) -> ToolResult {
         engine: settings.engine,
         accounts: settings.accounts,
         models: settings.models,
+        check_command: settings.check,
         ..ProjectChange::default()
     };
     if let Some(Lists { allow, ask, deny }) = settings.delegation {
@@ -119,6 +122,7 @@ fn details(context: &ToolContext, project: &Project) -> Value {
     shown["forge"] = json!(project.forge);
     shown["accounts"] = json!(project.accounts);
     shown["models"] = json!(project.models);
+    shown["check"] = json!(project.check_command);
     shown["delegation"] = json!(project.delegation);
     shown["only_in_a_closed_sandbox"] = project.closed_sandbox_rules().collect();
     shown["warnings"] = json!(warnings);

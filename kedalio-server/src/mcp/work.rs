@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use kedalio_api::NewTeam;
 use kedalio_api::connector::{Proposal, ProposedWork};
 use kedalio_api::notifications::{Report, ReportedTeam};
-use kedalio_core::{RunView, TeamId, TeamView};
+use kedalio_core::{CheckResult, RunView, TeamId, TeamView};
 use kedalio_service::{AwaitingOwner, NotFound};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -127,6 +127,7 @@ async fn status(context: ToolContext, selection: Selection) -> ToolResult {
     let view = context.chat.team(&id).await?;
     let mut shown = team(&context, &view);
     shown["agents"] = list(&view.runs, agent);
+    shown["check"] = view.check_result.as_ref().map(check).into();
     Ok(shown)
 }
 
@@ -182,6 +183,8 @@ fn team(context: &ToolContext, team: &TeamView) -> Value {
         "team": team.id,
         "project": team.project,
         "state": team.state,
+        "verification": team.verification,
+        "pull_request": team.pull.as_ref().map(|pull| &pull.url),
         "waits_because": team.obstacle.as_ref().map(ToString::to_string),
         "started": context.time(lead.started_at),
         "spent": team.spent,
@@ -192,12 +195,24 @@ fn team(context: &ToolContext, team: &TeamView) -> Value {
     })
 }
 
+fn check(result: &CheckResult) -> Value {
+    let end =
+        result.output.ceil_char_boundary(result.output.len().saturating_sub(PARAGRAPH_LENGTH));
+    json!({
+        "output": untrusted(&result.output[end..], PARAGRAPH_LENGTH),
+        "base_fails_too": result.base_fails,
+        "changed_tests": untrusted(&result.changed_tests.join(", "), PARAGRAPH_LENGTH),
+    })
+}
+
 fn agent(run: &RunView) -> Value {
     let length = if run.parent.is_none() { PARAGRAPH_LENGTH } else { LINE_LENGTH };
     json!({
         "agent": run.id,
         "parent": run.parent,
         "state": run.state,
+        "waits_for": run.waiting_for.map(|delay| delay.cause.to_string()),
+        "failure": run.failure,
         "spent": run.own_spent,
         "branch": run.branch,
         "brief": untrusted(&run.brief, length),
@@ -224,6 +239,8 @@ fn morning_report(context: &ToolContext, report: &Report) -> Value {
             "project": team.project,
             "assignment": team.assignment,
             "state": team.state,
+            "failure": team.failure,
+            "verification": team.verification,
             "needs_owner": team.needs_owner,
             "cost": team.cost,
             "brief": untrusted(&team.title, LINE_LENGTH),

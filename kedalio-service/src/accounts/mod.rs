@@ -88,7 +88,9 @@ impl Accounts {
     /// Removes an account and its key from the vault, unless a project names it.
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<Account> {
         caller.owner()?;
-        let uses = |project: &Project| project.accounts.iter().any(|account| account == name);
+        let uses = |project: &Project| {
+            project.accounts.iter().chain(&project.fallback_account).any(|account| account == name)
+        };
         let projects = self.settings.projects().await?;
         if let Some(Project { name: project, .. }) = projects.into_iter().find(uses) {
             return Err(InUse::AccountInUse { project, name: name.into() }.into());

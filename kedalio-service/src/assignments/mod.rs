@@ -47,6 +47,7 @@ impl Assignments {
         let warnings = new.delegation.iter().flat_map(Delegation::warnings);
         let warnings = warnings.cloned().map(SetupNotice::from).collect();
         let trigger = self.triggers.prepare_trigger(&new).await?;
+        self.teams.check_finishing(&new.project, new.check.as_deref(), new.pull_request).await?;
         self.catch_up_before(&PreferencesChange::default()).await?;
 
         let mut transaction = self.store.begin().await?;

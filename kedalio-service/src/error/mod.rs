@@ -97,6 +97,11 @@ impl From<sqlx::Error> for Error {
 }
 
 impl Error {
+    /// Whether it can go away by itself.
+    pub(crate) fn is_transient(&self) -> bool {
+        matches!(self.code(), "forge_down" | "forge_rate" | "queue_full") || self.kind().is_none()
+    }
+
     /// A stable name for programs to match on.
     pub fn code(&self) -> &'static str {
         self.classify().0

@@ -1,6 +1,7 @@
 //! Errors from outside the service: repositories, forges, channels, the database and files.
 
 use kedalio_api::{ApiRefusal, ForgeKind};
+use kedalio_core::RunId;
 use kedalio_core::{Hint, RulesProblem, messages};
 
 use super::Error;
@@ -43,6 +44,7 @@ messages! {
         ProjectOnNoForge { name: String } => "the repository of {name} is local, and its origin is \
             on no forge that is saved; `kedalio forge add` saves one";
         LimitedToPushes => "on GitLab, Kedalio only pushes; open merge requests on its own pages";
+        NoOwnPull { run: RunId } => "no pull request is open from the branch of {run}";
         ForgeRefused { forge: String, why: ForgeObjection } => "the forge {forge} refused: {why}";
     }
 

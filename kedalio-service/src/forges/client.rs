@@ -109,6 +109,16 @@ impl ForgeClient {
         self.checked(self.send(request).await?)
     }
 
+    /// A file that the forge may keep elsewhere. The token does not go there.
+    pub(super) async fn download(&self, request: RequestBuilder) -> Result<Vec<u8>> {
+        let response = self.send(request).await?;
+        let moved = response.header("location").filter(|_| response.status.is_redirection());
+        match moved.filter(|url| url.starts_with("https://") || self.forge.is_loopback()) {
+            Some(url) => Ok(self.fetch(self.http.get(url)).await?.body),
+            None => Ok(self.checked(response)?.body),
+        }
+    }
+
     pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
         self.read(self.send(self.request(Method::GET, url)).await?)
     }
@@ -133,8 +143,7 @@ impl ForgeClient {
         response: ForgeResponse,
         page: u32,
     ) -> Result<Page<T>> {
-        let has_next = response.header("link").is_some_and(|links| links.contains("rel=\"next\""));
-        let next = has_next.then(|| page.saturating_add(1));
+        let next = response.has_next_page().then(|| page.saturating_add(1));
         Ok(Page { items: self.read::<super::wire::List<T>>(response)?.into(), next })
     }
 
@@ -158,6 +167,10 @@ impl ForgeClient {
 impl ForgeResponse {
     pub(super) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok().map(str::trim).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn has_next_page(&self) -> bool {
+        self.header("link").is_some_and(|links| links.contains("rel=\"next\""))
     }
 
     pub(super) fn number(&self, header: &str) -> Option<u64> {

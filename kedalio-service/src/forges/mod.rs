@@ -4,12 +4,16 @@
 //! once and says where they differ. GitLab only lists repositories and takes pushes.
 
 mod branch_checks;
+mod ci;
 mod client;
 mod errors;
+mod feedback;
+mod for_runs;
 mod history;
 mod labels;
 mod local;
 mod prune;
+mod pull_watch;
 mod pulls;
 mod saved;
 mod settings_rules;

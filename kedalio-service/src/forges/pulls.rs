@@ -29,9 +29,7 @@ impl Forges {
         all: bool,
         page: u32,
     ) -> Result<Page<Pull>> {
-        let remote = self.browse(caller, project).await?;
-        let response = remote.client.get_page(&remote.pulls_url(all), page).await?;
-        Ok(wire::converted::<wire::Pull, _>(remote.client.read_page(response, page)?))
+        self.browse(caller, project).await?.pulls(all, page).await
     }
 
     /// One pull request.
@@ -51,21 +49,7 @@ impl Forges {
         project: &str,
         number: u64,
     ) -> Result<Vec<Remark>> {
-        let (remote, number) = (self.browse(caller, project).await?, number.to_string());
-        let mut remarks: Vec<wire::Remark> =
-            remote.client.all(remote.url(&["issues", &number, "comments"])).await?;
-        remarks.extend(remote.client.all(remote.url(&["pulls", &number, "reviews"])).await?);
-        remarks.retain(wire::Remark::is_published);
-        if remote.is_github() {
-            remarks.extend(remote.client.all(remote.url(&["pulls", &number, "comments"])).await?);
-        }
-        for review in Vec::from_iter(remarks.iter().filter_map(wire::Remark::id_with_comments)) {
-            let url = remote.url(&["pulls", &number, "reviews", &review.to_string(), "comments"]);
-            remarks.extend(Vec::from(remote.client.get::<wire::List<wire::Remark>>(url).await?));
-        }
-        remarks.retain(|remark| !remark.says_nothing());
-        remarks.sort_by_key(wire::Remark::date);
-        Ok(remarks.into_iter().map(Remark::from).collect())
+        Ok(wire::all_converted(self.browse(caller, project).await?.remarks(number).await?))
     }
 
     /// Opens a pull request, or finds the one that is open between the same branches.
@@ -92,6 +76,7 @@ impl Forges {
         let head = head.await?;
         let project = self.cache.project_of(run).await?;
         let remote = self.remote(&project).await?.with_api()?;
+        let new = new.screened();
         let pull = remote.open(&head, &project.base_branch, &new.title, &new.body).await?;
         let link = PullLink { number: pull.number, url: pull.url.clone() };
         self.store.notify(Notification::of_pull(&project.name, run.clone(), link)).await?;
@@ -169,11 +154,44 @@ impl RemoteRepository {
         url
     }
 
-    async fn pull(&self, number: u64) -> Result<Pull> {
+    pub(super) async fn pulls(&self, all: bool, page: u32) -> Result<Page<Pull>> {
+        let response = self.client.get_page(&self.pulls_url(all), page).await?;
+        Ok(wire::converted::<wire::Pull, _>(self.client.read_page(response, page)?))
+    }
+
+    /// A pull request's comments and reviews, the oldest first.
+    pub(super) async fn remarks(&self, number: u64) -> Result<Vec<wire::Remark>> {
+        let (mut remarks, number) = (self.comments(number).await?, number.to_string());
+        remarks.extend(self.client.all(self.url(&["pulls", &number, "reviews"])).await?);
+        remarks.retain(wire::Remark::is_published);
+        if self.is_github() {
+            remarks.extend(self.client.all(self.url(&["pulls", &number, "comments"])).await?);
+        }
+        for review in Vec::from_iter(remarks.iter().filter_map(wire::Remark::id_with_comments)) {
+            let url = self.url(&["pulls", &number, "reviews", &review.to_string(), "comments"]);
+            remarks.extend(Vec::from(self.client.get::<wire::List<wire::Remark>>(url).await?));
+        }
+        remarks.retain(|remark| !remark.says_nothing());
+        remarks.sort_by_key(wire::Remark::date);
+        Ok(remarks)
+    }
+
+    /// The plain comments of an issue or a pull request.
+    pub(super) async fn comments(&self, number: u64) -> Result<Vec<wire::Remark>> {
+        self.client.all(self.url(&["issues", &number.to_string(), "comments"])).await
+    }
+
+    pub(super) async fn pull(&self, number: u64) -> Result<Pull> {
         Ok(self.client.get::<wire::Pull>(self.url(&["pulls", &number.to_string()])).await?.into())
     }
 
-    async fn open(&self, head: &str, base: &str, title: &str, body: &str) -> Result<Pull> {
+    pub(super) async fn open(
+        &self,
+        head: &str,
+        base: &str,
+        title: &str,
+        body: &str,
+    ) -> Result<Pull> {
         [head, base].into_iter().try_for_each(check_branch)?;
         if title.trim().is_empty() {
             return Err(InvalidInput::PullNeedsTitle.into());
@@ -188,12 +206,16 @@ impl RemoteRepository {
         Ok(self.client.read::<wire::Pull>(response)?.into())
     }
 
-    async fn open_between(&self, head: &str, base: &str) -> Result<Option<Pull>> {
+    pub(super) async fn open_between(&self, head: &str, base: &str) -> Result<Option<Pull>> {
         let open: Vec<wire::Pull> = self.client.all(self.pulls_url(false)).await?;
         Ok(open.into_iter().find(|pull| pull.joins(head, base)).map(Pull::from))
     }
 
-    async fn remark(&self, segments: &[&str], body: serde_json::Value) -> Result<Remark> {
+    pub(super) async fn remark(
+        &self,
+        segments: &[&str],
+        body: serde_json::Value,
+    ) -> Result<Remark> {
         let response = self.client.send(self.request(Method::POST, segments).json(&body)).await?;
         Ok(self.client.read::<wire::Remark>(response)?.into())
     }

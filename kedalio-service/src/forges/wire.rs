@@ -21,8 +21,12 @@ impl<T> From<List<T>> for Vec<T> {
     }
 }
 
+pub(super) fn all_converted<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(Into::into).collect()
+}
+
 pub(super) fn converted<T: Into<U>, U>(Page { items, next }: Page<T>) -> Page<U> {
-    Page { items: items.into_iter().map(Into::into).collect(), next }
+    Page { items: all_converted(items), next }
 }
 
 #[derive(Deserialize)]
@@ -110,15 +114,42 @@ struct Identified {
 }
 
 /// Absent when the user was deleted.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 struct User {
     login: String,
 }
 
-/// A comment, a comment on a line with its `path`, or a review with its `state`.
 #[derive(Deserialize)]
+pub(super) struct Issue {
+    number: u64,
+    title: String,
+    body: Option<String>,
+    state: String,
+    user: Option<User>,
+    labels: Option<Vec<kedalio_api::Label>>,
+    /// GitHub lists pull requests among the issues.
+    pub(super) pull_request: Option<serde::de::IgnoredAny>,
+}
+
+impl From<Issue> for kedalio_api::ForgeIssue {
+    fn from(Issue { number, title, body, state, user, labels, .. }: Issue) -> Self {
+        Self {
+            number,
+            title,
+            body: body.unwrap_or_default(),
+            is_open: state == "open",
+            author: user.unwrap_or_default().login,
+            labels: labels.into_iter().flatten().map(|label| label.name).collect(),
+        }
+    }
+}
+
+/// A comment, a comment on a line with its `path`, or a review with its `state`.
+#[derive(Clone, Deserialize)]
 pub(super) struct Remark {
-    id: Option<u64>,
+    pub(super) id: Option<u64>,
+    /// Whether a review counts towards a merge, on Forgejo and Gitea.
+    pub(super) official: Option<bool>,
     /// How many comments on lines a review has, on Forgejo and Gitea.
     comments_count: Option<u64>,
     path: Option<String>,

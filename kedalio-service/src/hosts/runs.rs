@@ -5,7 +5,7 @@ use std::time::Duration;
 use kedalio_api::{
     ApiRefusal, Claim, ClaimedRun, HostReport, HostRuns, HostView, PushReport, Release,
 };
-use kedalio_core::{Command, Context, Digest, Isolation, RunId, RunView};
+use kedalio_core::{CheckResult, Command, Context, Digest, Isolation, RunId, RunView};
 use tokio::time::timeout_at;
 
 use super::Hosts;
@@ -83,10 +83,18 @@ impl Hosts {
         let run = self.command_of_host(id, command).await?;
         let token = self.auth.issue_run_token(caller, id).await?;
         let read = self.cache.read_team(id.team(), |team| {
-            Ok((team.hidden_paths(id)?, team.folder().map(str::to_owned)))
+            Ok((
+                team.hidden_paths(id)?,
+                team.folder().map(str::to_owned),
+                team.wants_review(),
+                team.final_check().cloned(),
+            ))
         });
-        let (hidden_paths, folder) = read.await?;
+        let (hidden_paths, folder, wants_review, check) = read.await?;
         Ok(ClaimedRun {
+            pull_request: wants_review && run.parent.is_none(),
+            check: check.filter(|_| run.parent.is_none()),
+            check_timeout: project.check_time(),
             token,
             run,
             hidden_paths,
@@ -104,6 +112,17 @@ impl Hosts {
         let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
         let command = Command::Release { run: id.clone(), host, commit, problem };
         self.command_of_host(id, command).await
+    }
+
+    /// The calling host has run the check that a lead waits for.
+    pub async fn checked(
+        &self,
+        caller: &Caller,
+        id: &RunId,
+        result: CheckResult,
+    ) -> Result<RunView> {
+        let (host, result) = (caller.host()?.to_owned(), Box::new(result));
+        self.command_of_host(id, Command::Checked { run: id.clone(), host, result }).await
     }
 
     /// The calling host has pushed a run's work, or failed to.

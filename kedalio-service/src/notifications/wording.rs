@@ -45,13 +45,26 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::PullOpened { run, pull } => {
             t!(localizer, "notification-pull-opened", run = name(run), number = pull.number)
         }
-        NotificationKind::TeamEnded { team, assignment, outcome, spent } => t!(
+        NotificationKind::TeamEnded { team, assignment, outcome, spent, verification } => t!(
             localizer,
             "notification-team-ended",
             team = assignment.as_ref().map_or(name(team), |id| format!("{team} ({id})")),
             outcome = name(outcome),
+            verification = name(verification),
             spent = money(spent),
         ),
+        NotificationKind::PullStalled { run, cause } => {
+            t!(localizer, "notification-pull-stalled", run = name(run), cause = name(cause))
+        }
+        NotificationKind::Outage { run, cause } => {
+            t!(localizer, "notification-outage", run = name(run), cause = name(cause))
+        }
+        NotificationKind::AccountChanged { run, account } => {
+            t!(localizer, "notification-account-changed", run = name(run), account = account)
+        }
+        NotificationKind::RunFailed { run, failure } => {
+            t!(localizer, "notification-run-failed", run = name(run), failure = name(failure))
+        }
         NotificationKind::Fired { assignment, team } => {
             t!(localizer, "notification-fired", assignment = name(assignment), team = name(team))
         }
@@ -113,6 +126,7 @@ mod tests {
             "outcome": "done", "state": "missed", "reason": "no_host", "count": 1, "until": at,
             "first": at, "last": at, "day": "2027-01-04", "needs_owner": 1, "teams": 2,
             "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up", "change": "c1",
+            "cause": if kind == "outage" { "network" } else { "not_opened" },
         }))
         .unwrap()
     }

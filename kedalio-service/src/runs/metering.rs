@@ -31,14 +31,21 @@ impl Runs {
         Ok(Allowance { output_tokens, needs: bound.needs(&price), price })
     }
 
-    /// Says that a run's subscription is at its usage limit, and waits for the reset.
+    /// Says that a run's account is at its usage limit. The run moves to another, or waits for the reset.
     pub async fn await_reset(
         &self,
         caller: &Caller,
         run: &RunId,
-        UsageLimit { until }: UsageLimit,
+        UsageLimit { until, account }: UsageLimit,
         timeout: Duration,
     ) -> Result<RunView> {
+        if let Some(from) = account.clone() {
+            let moved =
+                self.own_command(caller, run, |run| Command::UseFallback { run, from }).await?;
+            if moved.account != account {
+                return Ok(moved);
+            }
+        }
         self.own_command(caller, run, |run| Command::AwaitReset { run, until }).await?;
         let watched = self.cache.watch_team(run.team(), timeout, |team| {
             let run = team.run(run)?;

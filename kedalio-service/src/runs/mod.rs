@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::{
-    AuditEntry, Checks, EndTurn, Ending, Hold, MarkRead, NewMessage, Push, Shortfall, Spend,
-    StartedRun, WaitResult,
+    AuditEntry, Checks, DelayReport, EndTurn, Ending, Failing, Hold, MarkRead, NewMessage, Push,
+    Shortfall, Spend, StartedRun, WaitResult,
 };
 use kedalio_core::{
     Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, InboxEntry, Outcome,
@@ -151,7 +151,7 @@ impl Runs {
         self.command_on(caller, run, |by, run| Command::Fund { by, run, extension }).await
     }
 
-    /// Restarts a run that ran out.
+    /// Restarts a run that ran out or failed.
     pub async fn resume(
         &self,
         caller: &Caller,
@@ -201,6 +201,22 @@ impl Runs {
     pub async fn finish(&self, caller: &Caller, run: &RunId, body: Ending) -> Result<RunView> {
         let (outcome, summary) = (body.outcome.unwrap_or(Outcome::Done), body.summary);
         self.own_command(caller, run, |run| Command::Finish { run, outcome, summary }).await
+    }
+
+    /// Ends a run as failed, and says why.
+    pub async fn fail(&self, caller: &Caller, run: &RunId, body: Failing) -> Result<RunView> {
+        let Failing { failure, summary } = body;
+        self.own_command(caller, run, |run| Command::Fail { run, failure, summary }).await
+    }
+
+    /// Records what holds a run up.
+    pub async fn report_delay(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        body: DelayReport,
+    ) -> Result<RunView> {
+        self.own_command(caller, run, |run| Command::ReportDelay { run, delay: body.delay }).await
     }
 
     /// Stops a run and everything below it.

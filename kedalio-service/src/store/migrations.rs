@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("connector", include_str!("../../migrations/0009_connector.sql")),
     ("servers", include_str!("../../migrations/0010_servers.sql")),
     ("connections", include_str!("../../migrations/0011_connections.sql")),
+    ("pull requests", include_str!("../../migrations/0012_pull_requests.sql")),
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {

@@ -23,6 +23,7 @@ mod outages;
 mod outbox;
 mod pending_changes;
 mod proposals;
+mod pull_watches;
 mod records;
 mod reports;
 mod retention;

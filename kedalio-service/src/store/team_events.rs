@@ -37,6 +37,7 @@ pub(super) async fn append(
             bodies.push([last_id.into(), id.into(), version.into(), body.into()]);
         }
         note_end(connection, team, last_id, events).await?;
+        super::pull_watches::note_done(connection, team, events).await?;
         teams.push([id.into(), version.into(), team.poll_timeout().into()]);
         sizes.push(bytes);
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use kedalio_api::{NewTeam, StartedTeam};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{
-    Digest, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, RunView, Team, TeamId,
-    TeamSpec, TeamView,
+    Check, Digest, EngineConfig, EngineSelector, Event, Refusal, RunId, RunState, RunView, Team,
+    TeamId, TeamSpec, TeamView,
 };
 
 pub use self::retention::Retention;
@@ -110,17 +110,25 @@ impl Teams {
         }
         let engine_config = self.lead_engine(&new).await?;
         let hosted_in = new.project.as_deref().filter(|_| engine_config.engine.is_hosted());
-        let host = match hosted_in {
-            Some(name) => {
-                let (fleet, project) =
-                    (self.settings.fleet().await?, self.settings.project(name).await?);
-                fleet.required_host(&project, new.host.as_deref())
+        let project = match hosted_in {
+            Some(name) => Some(self.settings.project(name).await?),
+            None => None,
+        };
+        let check = new.final_check(project.as_ref());
+        let host = match &project {
+            Some(project) => {
+                self.settings.fleet().await?.required_host(project, new.host.as_deref())
             }
             None => new.host,
         };
+        if let Some(project) = project.filter(|_| new.pull_request) {
+            self.forges.check_has_pulls(&project).await?;
+        }
         let governance = self.settings.governance(new.project.as_deref(), host.as_deref()).await?;
         let governance = self.settings.price_first_calls(governance, &engine_config).await?;
         let spec = TeamSpec {
+            check,
+            wants_review: new.pull_request,
             brief: new.brief,
             project: new.project.clone(),
             engine_config,
@@ -138,6 +146,21 @@ impl Teams {
             follow_ups_a_day: new.follow_ups_a_day,
         };
         Ok(Team::start(now(), random_team_id(), spec, governance)?)
+    }
+
+    /// Refuses a check or a pull request that no team of the project could have.
+    pub(crate) async fn check_finishing(
+        &self,
+        project: &str,
+        check: Option<&str>,
+        pull_request: bool,
+    ) -> Result<()> {
+        let new = NewTeam { check: check.map(str::to_owned), ..NewTeam::default() };
+        new.final_check(None).iter().try_for_each(Check::validate)?;
+        if pull_request {
+            self.forges.check_has_pulls(&self.settings.project(project).await?).await?;
+        }
+        Ok(())
     }
 
     /// Refuses a hosted team that would lack its repository, its account, or any host to run it.

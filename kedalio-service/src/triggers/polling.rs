@@ -80,7 +80,7 @@ impl Triggers {
         let needs_poll = !watch.is_open
             || match self.has_changes(&watch).await {
                 Ok(has_changes) => has_changes || is_failing,
-                Err(error) => !is_failing || !(is_notified || is_transient(&error)),
+                Err(error) => !is_failing || !(is_notified || error.is_transient()),
             };
         if needs_poll {
             self.poll_and_log(name).await;
@@ -166,7 +166,7 @@ impl Triggers {
             Err(error) => {
                 progress.problem = Some(format!("labels start nothing for now: {error}"));
                 let lasted = now() - *progress.failing_since.get_or_insert(now());
-                let needs_owner = !is_transient(&error) || lasted >= OUTAGE_NOTIFIED_AFTER;
+                let needs_owner = !error.is_transient() || lasted >= OUTAGE_NOTIFIED_AFTER;
                 if needs_owner && !progress.is_notified {
                     let (project, assignment) = (&target.project.name, watch.assignment.clone());
                     let kind = NotificationKind::IssuesUnread { assignment };
@@ -251,7 +251,7 @@ impl Triggers {
             self.forges.remote_at(forge, repository).await?.remove_webhooks(&watch.path()).await
         };
         match removed.await {
-            Err(error) if is_transient(&error) => return Err(error),
+            Err(error) if error.is_transient() => return Err(error),
             Err(error) => tracing::warn!(%repository, %error, "a webhook is left on a forge"),
             Ok(()) => {}
         }
@@ -264,9 +264,4 @@ async fn cursor_at(remote: &RemoteRepository, project: &Project) -> Result<Curso
     let since = remote.clock().await? - CLOCK_GRAIN;
     let entry = remote.labellings(since).await?.last().map_or(0, |labelling| labelling.entry);
     Ok(Cursor { repository: project.repository.clone(), since, entry })
-}
-
-/// Whether an error can go away by itself.
-fn is_transient(error: &Error) -> bool {
-    matches!(error.code(), "forge_down" | "forge_rate" | "queue_full") || error.kind().is_none()
 }

@@ -9,5 +9,6 @@ mod forgejo;
 mod github;
 mod gitlab;
 mod local;
+mod pull_watch;
 mod settings_rules;
 mod support;

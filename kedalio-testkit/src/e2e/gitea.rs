@@ -173,7 +173,12 @@ impl Gitea {
     /// Calls Gitea's own API as the owner.
     #[track_caller]
     pub fn call(&self, method: Method, path: &str, body: Value) -> Value {
-        self.send(self.request(method, "owner", path).json(&body))
+        self.call_as("owner", method, path, body)
+    }
+
+    #[track_caller]
+    pub fn call_as(&self, user: &str, method: Method, path: &str, body: Value) -> Value {
+        self.send(self.request(method, user, path).json(&body))
     }
 
     fn request(&self, method: Method, user: &str, path: &str) -> RequestBuilder {

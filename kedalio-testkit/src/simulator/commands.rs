@@ -27,6 +27,15 @@ impl CommandPicker<'_> {
             _ if self.model.events > EVENTS_MAX => {
                 Command::Stop { by: OWNER, run: self.team.lead(), summary: None }
             }
+            0..40 if self.team.wants_review() && self.team.outcome() == Some(Outcome::Done) => {
+                self.feedback()
+            }
+            0..50
+                if self.may_hand_in()
+                    && (is_quiet || self.model.runs.len() > 1 || self.team.wants_review()) =>
+            {
+                self.hand_in()
+            }
             0..50 if !self.team.is_live() && !is_quiet => self.resume(),
             0..50 if is_quiet => {
                 Command::Finish { run: self.active(), outcome: Outcome::Done, summary: None }
@@ -45,7 +54,8 @@ impl CommandPicker<'_> {
             37..48 => self.answer(),
             48..66 => self.pay(),
             66..72 => self.extend(),
-            72..80 => self.message(),
+            72..77 => self.message(),
+            77..80 => self.fault(),
             80..87 => self.end(),
             87..92 => self.govern(),
             _ => self.follow_up(),
@@ -56,12 +66,77 @@ impl CommandPicker<'_> {
     fn host_command(&mut self) -> Option<Command> {
         let host = self.host.filter(|_| !self.dice.one_in(3))?;
         let mut host_command = self.dice.any(host_commands(self.team, self.model, host))?;
-        if let Command::Claim { host, .. } | Command::Release { host, .. } = &mut host_command
+        if let Command::Checked { result, .. } = &mut host_command {
+            let usual = if self.team.wants_review() {
+                Verification::Verified
+            } else {
+                Verification::CheckFailed
+            };
+            let others =
+                [Verification::Verified, Verification::CheckFailed, Verification::Unchecked];
+            result.verification = self.dice.seldom(4, &others).unwrap_or(usual);
+        }
+        if let Command::Claim { host, .. }
+        | Command::Release { host, .. }
+        | Command::Checked { host, .. } = &mut host_command
             && self.dice.one_in(16)
         {
             *host = self.dice.pick(&HOSTS).into();
         }
         Some(host_command)
+    }
+
+    fn may_hand_in(&self) -> bool {
+        let lead = self.model.lead();
+        lead.is_active() && lead.is_claimed && self.model.live(&lead.id) == 1
+    }
+
+    /// The lead reads its messages, and ends its turn.
+    fn hand_in(&mut self) -> Command {
+        let run = self.team.lead();
+        if !self.team.inbox(&run).unwrap().is_empty() {
+            return Command::MarkRead { run, through: u64::MAX };
+        }
+        Command::EndTurn { run, summary: self.dice.seldom(5, &[QUESTION]).map(str::to_owned) }
+    }
+
+    /// Red CI, a conflict or a review, which the team may have had already.
+    fn feedback(&mut self) -> Command {
+        let keys = (0..2).map(|_| self.dice.below(12).to_string()).collect();
+        Command::Rework { keys, feedback: "Mend it".into() }
+    }
+
+    /// An outage or its end, a dead engine, a usage limit, or an agent that cannot go on.
+    fn fault(&mut self) -> Command {
+        use DelayCause::{Background, Check, Engine, Gateway, Network, Overloaded, RateLimited};
+        let run = self.run_that(|run| run.is_active() && run.is_claimed);
+        match self.dice.below(8) {
+            0 => Command::ReportDelay { run, delay: None },
+            1 if let Some(host) = self.team.host() => claim(run, host.into()),
+            2 | 3 => Command::UseFallback { run, from: self.dice.pick(&ACCOUNTS).into() },
+            4 => {
+                let failure = self.dice.pick(&[
+                    Failure::GaveUp,
+                    Failure::Blocked,
+                    Failure::Loop,
+                    Failure::Check,
+                ]);
+                Command::Fail { run: self.active_child(), failure, summary: None }
+            }
+            _ => {
+                let cause = self.dice.pick(&[
+                    Background,
+                    Check,
+                    Engine,
+                    Gateway,
+                    Network,
+                    Overloaded,
+                    RateLimited,
+                ]);
+                let until = Some(self.now + self.dice.span(&["1s", "20m"]));
+                Command::ReportDelay { run, delay: Some(Delay { cause, since: self.now, until }) }
+            }
+        }
     }
 
     fn follow_up(&mut self) -> Command {
@@ -305,10 +380,10 @@ impl CommandPicker<'_> {
     }
 
     fn extend(&mut self) -> Command {
-        if self.model.runs.values().any(RunModel::ran_out) && !self.dice.one_in(4) {
+        if self.model.runs.values().any(RunModel::may_go_on) && !self.dice.one_in(4) {
             return self.resume();
         }
-        let run = self.run_that(|run| run.is_active() || run.ran_out());
+        let run = self.run_that(|run| run.is_active() || run.may_go_on());
         let by = self.superior(&run);
         Command::Fund { extension: self.extension(&by), by, run }
     }
@@ -320,8 +395,8 @@ impl CommandPicker<'_> {
             let unused = run.budget.cost.saturating_sub(model.committed(&run.id));
             run.parent.as_ref().is_some_and(|parent| model.available(parent) < unused)
         };
-        let is_picky = is_picky && model.runs.values().any(|run| run.ran_out() && is_late(run));
-        let run = self.run_that(|run| run.ran_out() && (!is_picky || is_late(run)));
+        let is_picky = is_picky && model.runs.values().any(|run| run.may_go_on() && is_late(run));
+        let run = self.run_that(|run| run.may_go_on() && (!is_picky || is_late(run)));
         let by = self.superior(&run);
         Command::Resume { extension: self.extension(&by), by, run }
     }
@@ -361,7 +436,10 @@ impl CommandPicker<'_> {
             // The host has restarted.
             7 if let Some(host) = self.team.host() => claim(run, host.into()),
             1 | 2 => Command::Stop { by: self.superior(&run), run, summary: None },
-            3 | 4 => Command::EndTurn { run, summary: None },
+            3 | 4 => Command::EndTurn {
+                run,
+                summary: self.dice.seldom(4, &[QUESTION]).map(str::to_owned),
+            },
             _ => Command::Finish { run, outcome: self.dice.pick(&outcomes), summary: None },
         }
     }
@@ -381,6 +459,10 @@ pub(crate) fn host_commands(team: &Team, model: &TeamModel, host: &str) -> Vec<C
             });
         } else if duty.state == RunState::Queued {
             host_commands.push(claim(run, host));
+        } else if model.runs[&run].awaits_check() {
+            let result =
+                CheckResult { verification: Verification::Verified, ..CheckResult::default() };
+            host_commands.push(Command::Checked { run, host, result: Box::new(result) });
         }
     }
     host_commands

@@ -21,3 +21,7 @@ pub(crate) fn rule_for(subject: &str) -> String {
         _ => format!("Bash({subject}:*)"),
     }
 }
+/// An account, and the one to go on with at its usage limit.
+pub(crate) const ACCOUNTS: [&str; 2] = ["main", "spare"];
+/// The one summary that asks something.
+pub(crate) const QUESTION: &str = "Which database?";

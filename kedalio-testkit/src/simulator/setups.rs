@@ -86,6 +86,11 @@ impl Dice {
                 self.one_in(2).then(|| from_value(self.restriction(&lists)).unwrap()),
             ),
             engine_configs: Engine::ALL.map(engine_config).into(),
+            fallback: self.one_in(2).then(|| EngineConfig {
+                account: Some(ACCOUNTS[1].into()),
+                metered: true,
+                ..engine_config(Engine::ClaudeCode)
+            }),
             ..Governance::default()
         }
     }
@@ -95,9 +100,14 @@ impl Dice {
         let engine_config =
             engine_config(self.pick(&[Engine::External, Engine::External, Engine::ClaudeCode]));
         let rules = if self.one_in(3) { self.restriction(&["serious"]) } else { json!({}) };
+        let is_hosted = engine_config.engine.is_hosted();
         TeamSpec {
+            check: (is_hosted && !self.one_in(3))
+                .then(|| Check { command: "make test".into(), folder: None }),
+            wants_review: is_hosted && self.one_in(3),
             engine_config: EngineConfig {
-                metered: engine_config.engine.is_hosted() && self.one_in(2),
+                account: is_hosted.then(|| ACCOUNTS[0].into()),
+                metered: is_hosted && self.one_in(2),
                 ..engine_config
             },
             delegation: (!self.one_in(8)).then(|| self.delegation(7)),

@@ -88,3 +88,5 @@ change-pull = Pull request
 change-branches = Branches
 change-commit = Commit
 change-method = Method
+change-check = Checks teams' work with this command, which no rule judges
+change-check-removed = Leaves teams' work unchecked

@@ -21,6 +21,11 @@ notification-team-ended = The team { $team } { $outcome ->
     [expired] ran out of time
     [lost] was lost
    *[failed] failed
+}{ $verification ->
+    [verified] , verified
+    [check_failed] , check failed
+    [unchecked] , unchecked
+   *[other] { "" }
 }. It spent { $spent }.
 notification-fired = { $assignment } started the team { $team }.
 notification-unstarted = { $assignment } { $state ->
@@ -57,3 +62,24 @@ notification-report = Morning report: { $needs ->
 notification-change-pending = A change waits for you to confirm or decline it.
 notification-passkeys-reset = All passkeys were removed, at the server’s terminal. Until you add one, no change needs a passkey.
 notification-proposed = { $by } proposes “{ $title }”, which starts only if you approve it.
+notification-outage = { $run } has waited ten minutes for { $cause ->
+    [overloaded] an overloaded provider
+    [rate_limited] a rate limit
+    [gateway] a failing gateway
+    [network] the network
+   *[other] its engine
+}, and keeps trying.
+notification-account-changed = { $run } has reached a usage limit, and goes on with the account { $account }.
+notification-run-failed = { $run } { $failure ->
+    [gave_up] gave up
+    [blocked] is blocked
+    [loop] was ended in a loop
+    [check] cannot pass its check
+    [check_not_run] could not be checked
+   *[other] has failed
+}, and needs you.
+notification-pull-stalled = The pull request of { $run } { $cause ->
+    [not_opened] cannot be opened; check the token of its forge
+    [unreadable] cannot be watched; check the token of its forge
+   *[other] needs work, and its team has no round or no money left
+}.

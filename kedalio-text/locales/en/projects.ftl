@@ -59,3 +59,7 @@ projects-data-hint = Runs use only accounts that are cleared for it.
 projects-remove = Remove the project
 projects-remove-warning = Its settings, rules and secrets go. Its repository, its branches and its past teams stay.
 projects-remove-confirm = Remove it
+projects-check-hint = A command that must pass on a team's final work, such as cargo test.
+projects-check-timeout = Time for the check
+projects-fallback = Fallback account
+projects-fallback-hint = The account that agents go on with at a usage limit.

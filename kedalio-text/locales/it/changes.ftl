@@ -88,3 +88,5 @@ change-pull = Pull request
 change-branches = Rami
 change-commit = Commit
 change-method = Metodo
+change-check = Verifica il lavoro delle squadre con questo comando, che nessuna regola giudica
+change-check-removed = Lascia il lavoro delle squadre senza verifica

@@ -155,3 +155,5 @@ message-mcp_server_name_invalid = dai a un server MCP un nome di al più 64 lett
 message-mcp_server_invalid = il server MCP { $name } vuole un comando oppure un indirizzo http o sse, in al più 16 KiB
 message-mcp_server_has_secret = la definizione del server MCP { $name } sembra contenere un segreto; salvalo con `kedalio project secret set NAME`, e scrivi al suo posto ${"{"}NAME{"}"}
 message-mcp_server_set = avvia il server MCP { $name } per gli agenti di un progetto
+message-check_changed = verifica il lavoro delle squadre con «{ $command }» senza che una regola lo giudichi
+message-check_removed = lascia il lavoro delle squadre senza verifica

@@ -30,7 +30,7 @@ message-run_ended = { $run } è terminato: { $outcome ->
        *[done] fatto
     }
 message-not_ending = { $run } non è terminato, quindi il suo host non può rilasciarlo
-message-not_resumable = { $run } non si può riprendere: si può solo con un agente senza budget, scaduto o perso
+message-not_resumable = { $run } non si può riprendere: si può solo con un agente fallito, senza budget, scaduto o perso
 message-request_closed = { $request } è già { $state ->
         [allowed] consentita
         [denied] negata
@@ -265,3 +265,10 @@ message-likely_secret_in_file = { $path }:{ $line } sembra contenere un segreto 
 message-likely_secret_in_message = il messaggio di { $object } sembra contenere un segreto ({ $rule })
 message-unfiltered_file = { $path } non è passato per il filtro { $filter } di git
 message-unknown_submodule_commit = il sottomodulo { $path } è a { $commit }, che non risulta nel suo repository
+message-not_done = { $run } non ha finito, quindi non si può rimandare al lavoro
+message-rework_limit = questa squadra è stata rimandata al lavoro { $max } volte, che è il limite
+message-only_team_starts_check = un agente non può parlare per la verifica della sua squadra
+message-external_team_with_check = una squadra esterna non ha un host che esegua una verifica o faccia push del suo lavoro; togli la verifica e la pull request
+message-bad_check_command = una verifica è un comando di al massimo { $max } KiB, senza NUL
+message-check_command = la verifica
+message-check_output = l’output della verifica

@@ -208,3 +208,4 @@ message-gitlab_webhook_steps = In { $repository }/-/hooks, aggiungi un webhook c
 message-first_address_gone = il suo primo indirizzo non c’è più, o è stato dato a un altro token; `kedalio assignments new-hook { $id }` ne crea uno nuovo
 message-pull_is_draft = è una bozza; segnala prima come pronta sulla forge
 message-diff_too_large = queste differenze sono troppo grandi perché le fornisca; leggile con git
+message-no_own_pull = nessuna pull request è aperta dal ramo di { $run }

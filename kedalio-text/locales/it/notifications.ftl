@@ -21,6 +21,11 @@ notification-team-ended = La squadra { $team } { $outcome ->
     [expired] ha esaurito il tempo
     [lost] è andata persa
    *[failed] ha fallito
+}{ $verification ->
+    [verified] , verificato
+    [check_failed] , verifica fallita
+    [unchecked] , non verificato
+   *[other] { "" }
 }. Ha speso { $spent }.
 notification-fired = { $assignment } ha avviato la squadra { $team }.
 notification-unstarted = { $assignment } { $state ->
@@ -57,3 +62,24 @@ notification-report = Resoconto del mattino: { $needs ->
 notification-change-pending = Una modifica aspetta che tu la confermi o la rifiuti.
 notification-passkeys-reset = Tutte le passkey sono state rimosse, dal terminale del server. Finché non ne aggiungi una, nessuna modifica la richiede.
 notification-proposed = { $by } propone «{ $title }», che parte solo se lo approvi.
+notification-outage = { $run } aspetta da dieci minuti { $cause ->
+    [overloaded] un fornitore sovraccarico
+    [rate_limited] la fine di un limite di richieste
+    [gateway] un gateway guasto
+    [network] la rete
+   *[other] il suo motore
+}, e continua a riprovare.
+notification-account-changed = { $run } ha raggiunto un limite di utilizzo e prosegue con l'account { $account }.
+notification-run-failed = { $run } { $failure ->
+    [gave_up] ha rinunciato
+    [blocked] è bloccato
+    [loop] è stato fermato perché si ripeteva
+    [check] non supera la sua verifica
+    [check_not_run] non ha potuto essere verificato
+   *[other] ha fallito
+}, e ha bisogno di te.
+notification-pull-stalled = La pull request di { $run } { $cause ->
+    [not_opened] non si può aprire; controlla il token della sua forge
+    [unreadable] non si può seguire; controlla il token della sua forge
+   *[other] richiede lavoro, e la sua squadra non ha più giri o denaro
+}.

@@ -59,3 +59,7 @@ projects-data-hint = I run usano solo gli account abilitati a questa classe di d
 projects-remove = Rimuovi il progetto
 projects-remove-warning = Le sue impostazioni, le sue regole e i suoi segreti vanno persi. Il repository, i rami e le squadre passate restano.
 projects-remove-confirm = Rimuovilo
+projects-check-hint = Un comando che deve riuscire sul lavoro finale di una squadra, come cargo test.
+projects-check-timeout = Tempo per la verifica
+projects-fallback = Account di riserva
+projects-fallback-hint = L'account con cui gli agenti proseguono a un limite di utilizzo.

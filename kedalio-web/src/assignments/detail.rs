@@ -123,6 +123,11 @@ fn details(page: &Page, assignment: &AssignmentView) -> Markup {
         (t!(page, "assignments-project"), Some(project)),
         trigger(page, &plan.when),
         (t!(page, "assignments-next"), next.map(|at| page.time(at))),
+        (t!(page, "teams-check"), plan.check.as_deref().map(ui::code)),
+        (
+            "Pull request".to_owned(),
+            plan.pull_request.then(|| ui::text(&t!(page, "teams-pull-request"))),
+        ),
         (t!(page, "assignments-produces"), produces.as_deref().map(ui::text)),
         (t!(page, "assignments-tell"), Some(ui::text(&audiences.join(" · ")))),
         (t!(page, "assignments-budget"), Some(ui::text(&page.money(plan.team_cost())))),

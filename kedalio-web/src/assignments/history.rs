@@ -7,7 +7,6 @@ use kedalio_core::assignment::{
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use crate::labels;
 use crate::ui::{self, Locale, Page, PageResult, Tone};
 
 const PAGE_SIZE: usize = 25;
@@ -70,9 +69,11 @@ pub(super) fn result_badge(page: &Page, firing: &Firing) -> Markup {
         FiringState::Waiting => ui::badge(Tone::Warn, t!(page, "assignments-waiting")),
         FiringState::Missed => ui::badge(Tone::Bad, t!(page, "assignments-missed")),
         FiringState::Skipped => ui::badge(Tone::Neutral, t!(page, "assignments-skipped")),
-        FiringState::Started => {
-            labels::state_badge(page, firing.outcome.map_or(RunState::Working, RunState::from))
-        }
+        FiringState::Started => crate::teams::check::badges(
+            page,
+            firing.outcome.map_or(RunState::Working, RunState::from),
+            firing.verification,
+        ),
     }
 }
 

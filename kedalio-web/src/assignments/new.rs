@@ -47,6 +47,8 @@ async fn read(page: &Page, form: &mut Form) -> NewAssignment {
         budget: Some(BudgetSpec { cost: form.amount(page, "budget"), ..BudgetSpec::default() }),
         daily_cap: form.amount(page, "daily_cap"),
         grace: form.duration(page, "grace"),
+        check: form.optional("check"),
+        pull_request: form.is_filled("pull_request"),
         ..NewAssignment::default()
     }
 }
@@ -81,6 +83,7 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
                     (form.field("produces", t!(page, "assignments-produces"))
                         .placeholder(t!(page, "assignments-produces-example")).input())
                     (form.field("budget", t!(page, "assignments-budget")).amount())
+                    (crate::teams::check::fields(page, form))
                 }
                 section.card.stack {
                     h2 { (t!(page, "assignments-when")) }

@@ -85,6 +85,8 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
         Relaxation::ClearanceRaised { to } => {
             (t!(page, "change-clears", to = data_class_name(page, *to)), None)
         }
+        Relaxation::CheckChanged { command } => (t!(page, "change-check"), Some(command)),
+        Relaxation::CheckRemoved => (t!(page, "change-check-removed"), None),
         Relaxation::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Relaxation::SandboxOff => (t!(page, "change-sandbox-off"), None),
         Relaxation::NetworkOpened => (t!(page, "change-opens-network"), None),

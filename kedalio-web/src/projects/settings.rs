@@ -36,6 +36,15 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
         models: edited_names(&form, "models", &project.models),
         setup_command: edited(Some(setup), &project.setup_command.clone().unwrap_or_default()),
         setup_timeout: edited(form.duration(&page, "setup_timeout"), &project.setup_timeout),
+        check_command: edited(
+            Some(form.text("check_command").to_owned()),
+            &project.check_command.clone().unwrap_or_default(),
+        ),
+        check_timeout: edited(form.duration(&page, "check_timeout"), &project.check_time()),
+        fallback_account: edited(
+            Some(form.text("fallback_account").trim().to_owned()),
+            &project.fallback_account.clone().unwrap_or_default(),
+        ),
         ..ProjectChange::default()
     };
     if change.repository.is_some() || change.base_branch.is_some() {
@@ -72,6 +81,9 @@ fn values(project: &Project) -> Vec<(&'static str, String)> {
         ("data_class", project.data_class.to_string()),
         ("setup_command", project.setup_command.clone().unwrap_or_default()),
         ("setup_timeout", project.setup_timeout.to_string()),
+        ("check_command", project.check_command.clone().unwrap_or_default()),
+        ("check_timeout", project.check_time().to_string()),
+        ("fallback_account", project.fallback_account.clone().unwrap_or_default()),
     ];
     values.extend(project.other_engines.iter().map(|engine| ("other_engines", engine.to_string())));
     values.extend(project.accounts.iter().skip(1).map(|name| ("other_accounts", name.clone())));
@@ -223,6 +235,13 @@ async fn screen(page: &Page, project: &Project, form: &Form) -> PageResult {
                         .hint(t!(page, "projects-setup-hint")).mono().textarea(2))
                     (form.field("setup_timeout", t!(page, "projects-setup-timeout")).mono().input())
                 }
+                .columns.wide-first {
+                    (form.field("check_command", t!(page, "teams-check"))
+                        .hint(t!(page, "projects-check-hint")).mono().textarea(2))
+                    (form.field("check_timeout", t!(page, "projects-check-timeout")).mono().input())
+                }
+                (form.field("fallback_account", t!(page, "projects-fallback"))
+                    .hint(t!(page, "projects-fallback-hint")).input())
             }
             .actions { button.primary { (t!(page, "projects-save")) } }
         }

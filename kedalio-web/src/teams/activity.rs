@@ -77,6 +77,13 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
             let (tone, state) = state_label(locale, (*outcome).into());
             (tone, state, summary.as_deref().map(quoted))
         }
+        EventKind::Checked { result, .. } => {
+            let (tone, label) = super::check::label(locale, result.verification);
+            (tone, label, result.output.lines().last().map(quoted))
+        }
+        EventKind::AccountChanged { account, .. } => {
+            (Tone::Warn, t!(locale, "activity-account-changed", account = account), None)
+        }
         EventKind::Resumed { .. } => (Tone::Busy, t!(locale, "activity-resumed"), None),
         _ => return None,
     })
@@ -96,6 +103,7 @@ fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
             let label = t!(locale, "activity-was-asked", agent = agent_name(locale, run));
             (Tone::Neutral, label, Some(requests::preview(call)))
         }
+        MessageBody::Rework { .. } => (Tone::Warn, t!(locale, "activity-rework"), None),
         MessageBody::Warning { available } => {
             (Tone::Warn, t!(locale, "activity-warned", amount = locale.money(*available)), None)
         }

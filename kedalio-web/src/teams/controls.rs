@@ -40,6 +40,9 @@ pub(super) fn cards(
     let (heading, button) = match run.state {
         RunState::OutOfBudget => (t!(locale, "teams-ran-out"), t!(locale, "teams-fund-and-resume")),
         RunState::Expired => (t!(locale, "teams-timed-out"), t!(locale, "teams-resume")),
+        RunState::Failed if run.engine.is_hosted() => {
+            (crate::labels::failure_name(locale, run.failure), t!(locale, "teams-resume"))
+        }
         RunState::Lost => (t!(locale, "teams-host-lost"), t!(locale, "teams-resume")),
         _ if can_stop => (t!(locale, "teams-fund"), t!(locale, "teams-fund-button")),
         _ => return (form.error_notice(locale), html! {}),

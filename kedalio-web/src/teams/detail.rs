@@ -6,8 +6,8 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::tree::Tree;
-use super::{agent, budget, connections, controls, held_back};
-use crate::labels::{self, lead, state_badge};
+use super::{agent, budget, check, connections, controls, held_back};
+use crate::labels::{self, lead};
 use crate::requests::{self, Origin};
 use crate::ui::{self, Form, Locale, Page, PageResult, Path, Section, Tone};
 
@@ -45,6 +45,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
         }
         (held_back::of_runs(page, &team.runs))
         (agent::outcome(page, lead))
+        (check::section(page, &team))
         section #agents {
             h2 { (t!(page, "teams-tree")) }
             .card { (tree.below(None)) }
@@ -64,7 +65,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
     let screen = page.subscreen(Section::Today, labels::title(&lead.brief));
     let about = html! {
         .row {
-            (state_badge(page, team.state))
+            (check::team_badges(page, &team))
             .dotted.small {
                 @if let Some(project) = &team.project {
                     span { a href=(project_page(project)) { (ui::text(project)) } }

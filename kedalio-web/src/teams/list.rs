@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::tree::{Tree, dot, state_of};
 use super::{budget, ended_at, new, summary};
-use crate::labels::{self, lead, state_badge};
+use crate::labels::{self, lead};
 use crate::requests;
 use crate::ui::{self, Locale, Page, PageResult, Paging, Query, Section};
 
@@ -114,7 +114,7 @@ fn heading(locale: &Locale, team: &TeamView) -> Markup {
             }
             .spread.small {
                 (budget::used(locale, team.spent, team.budget.cost))
-                (state_badge(locale, team.state))
+                (super::check::team_badges(locale, team))
             }
             (budget::gauge(team.spent, team.budget.cost))
         }
@@ -127,7 +127,7 @@ fn ended_row(locale: &Locale, team: &TeamView) -> Markup {
             .item-main {
                 .spread.top {
                     span.item-title { (ui::text(&labels::team_title(team))) }
-                    (state_badge(locale, team.state))
+                    (super::check::team_badges(locale, team))
                 }
                 @if let Some(summary) = summary(lead(team)) {
                     span.small { (ui::text(&excerpt(summary, SUMMARY_LENGTH))) }

@@ -3,6 +3,7 @@
 mod activity;
 mod agent;
 mod budget;
+pub(crate) mod check;
 mod connections;
 mod controls;
 mod detail;
@@ -19,6 +20,7 @@ use kedalio_text::t;
 pub(crate) use self::connections::address as connection_address;
 pub(crate) use self::list::{cards, ended_rows, list};
 pub(crate) use self::new::button as new_button;
+use crate::labels;
 use crate::ui::{self, Form, Page, PageResult, Path, Routes};
 
 pub(super) fn routes() -> Routes {
@@ -34,7 +36,7 @@ pub(super) fn routes() -> Routes {
 
 /// A run that ran out has a summary written by the server, which only repeats its state.
 fn summary(run: &RunView) -> Option<&str> {
-    run.summary.as_deref().filter(|_| !run.state.is_resumable())
+    run.summary.as_deref().filter(|_| !labels::has_run_out(run.state))
 }
 
 /// When its last run ended, unless one is live.

@@ -23,6 +23,8 @@ pub(super) async fn start(page: Page, mut form: Form) -> PageResult {
         key: form.optional("key"),
         host: form.optional("host"),
         budget: Some(BudgetSpec { cost: form.amount(&page, "budget"), ..BudgetSpec::default() }),
+        check: form.optional("check"),
+        pull_request: form.is_filled("pull_request"),
         ..NewTeam::default()
     };
     if let Some(team) = form.submit(page.service.teams().start(&page.caller, new)).await {
@@ -56,6 +58,7 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
             (form.field("budget", t!(page, "teams-budget"))
                 .hint(t!(page, "teams-budget-hint")).amount())
         }
+        (super::check::fields(page, form))
     };
     Ok(screen.render(form.card(page, "/teams/new", t!(page, "teams-start"), fields)))
 }

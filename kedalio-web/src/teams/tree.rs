@@ -90,7 +90,7 @@ fn is_active(run: &RunView) -> bool {
     run.state.is_live() && run.ending.is_none()
 }
 
-/// A run's state, unless it waits for the owner, is ending, or is at its subscription's limit.
+/// A run's state, unless it waits for the owner, is ending, is at a usage limit or is held up.
 pub(super) fn state_of(locale: &Locale, run: &RunView, pending: &[Request]) -> (Tone, String) {
     if pending.iter().any(|request| request.run == run.id) {
         (Tone::Warn, t!(locale, "teams-waits-for-you"))
@@ -98,6 +98,8 @@ pub(super) fn state_of(locale: &Locale, run: &RunView, pending: &[Request]) -> (
         (Tone::Neutral, t!(locale, "teams-ending"))
     } else if let Some(until) = run.limited_until {
         (Tone::Neutral, t!(locale, "teams-limited", time = locale.short_time(until, locale.now)))
+    } else if let Some(delay) = run.waiting_for {
+        (Tone::Neutral, labels::delay_name(locale, delay.cause))
     } else {
         state_label(locale, run.state)
     }

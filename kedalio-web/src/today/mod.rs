@@ -4,6 +4,7 @@ mod journal;
 mod report;
 
 use axum::routing::get;
+use kedalio_core::{DurationSpec, RunState};
 use kedalio_text::t;
 use maud::html;
 
@@ -15,6 +16,8 @@ use crate::{changes, teams};
 /// How many requests get a card. The rest get a row each.
 const CARDS_MAX: usize = 8;
 const ENDED_SHOWN: u32 = 6;
+/// A team that has failed is among what waits for this long.
+const FAILED_SHOWN_FOR: DurationSpec = DurationSpec::days(1);
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -29,12 +32,17 @@ async fn show(page: Page) -> PageResult {
     let pending = requests::for_owner(&page, None).await?;
     let unconfirmed = service.pending_changes().list(caller).await?;
     let proposed = service.connector().pending_proposals(caller).await?;
-    let waiting = pending.len() + unconfirmed.len() + proposed.len();
     let live = service.teams().live(caller, None).await?;
     let ended = service.teams().ended(caller, None, None, ENDED_SHOWN).await?;
     let is_new =
         live.is_empty() && ended.is_empty() && service.projects().list(caller).await?.is_empty();
 
+    let (failed, ended): (Vec<_>, Vec<_>) = ended.into_iter().partition(|team| {
+        let lead = crate::labels::lead(team);
+        let is_recent = lead.ended_at.is_some_and(|end| page.now < end + FAILED_SHOWN_FOR);
+        team.state == RunState::Failed && lead.engine.is_hosted() && is_recent
+    });
+    let waiting = pending.len() + unconfirmed.len() + proposed.len() + failed.len();
     let (on_cards, in_lines) = pending.split_at(pending.len().min(CARDS_MAX));
     let teams = html! {
         section #waiting {
@@ -49,6 +57,7 @@ async fn show(page: Page) -> PageResult {
                 }
             }
             @if !in_lines.is_empty() { (requests::rows(&page, in_lines)) }
+            @if !failed.is_empty() { (teams::ended_rows(&page, &failed)) }
             (changes::list(&page, &unconfirmed))
             (proposals::list(&page, &proposed))
         }

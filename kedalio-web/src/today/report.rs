@@ -129,11 +129,15 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
         li.item { .item-main.stack.tight {
             .spread.top {
                 a.item-title href={ "/teams/" (team.id) } { (ui::text(&team.title)) }
-                (labels::state_badge(locale, team.state))
+                (teams::check::badges(locale, team.state, team.verification))
             }
-            @if let Some(summary) = team.summary.as_ref().filter(|_| !team.state.is_resumable()) {
+            @if team.failure.is_some() {
+                p { strong { (labels::failure_name(locale, team.failure)) } }
+            }
+            @if let Some(summary) = team.summary.as_ref().filter(|_| !labels::has_run_out(team.state)) {
                 .small { (ui::prose(summary)) }
             }
+            @if let Some(result) = &team.check_result { (teams::check::details(locale, result)) }
             @if let Some(problem) = team.other_problem() { (ui::notice(Tone::Bad, ui::untranslated(problem))) }
             @for held in &team.held_back { (teams::held_back::notice(locale, held)) }
             @if !team.refused_connections.is_empty() {

@@ -7,7 +7,7 @@ use kedalio_core::assignment::{AssignmentId, AssignmentView, Audience};
 use kedalio_core::{BudgetSpec, DurationSpec, Outcome, Usd};
 
 use super::warn_without_daemon;
-use crate::arguments::one_of;
+use crate::arguments::{Finishing, one_of};
 use crate::session::OwnerSession;
 use crate::terminal::{Format, Text, Tone};
 use crate::{render, secret};
@@ -36,6 +36,8 @@ pub(crate) struct AddAssignmentArgs {
     /// What each team is to produce, in words
     #[arg(long, value_name = "TEXT")]
     produces: Option<String>,
+    #[command(flatten)]
+    finishing: Finishing,
     /// Where its firings are reported [default: journal,report]
     #[arg(long, value_name = "WHOM,…", value_delimiter = ',', value_parser = one_of::<Audience>(&["notification", "journal", "report"]))]
     tell: Option<Vec<Audience>>,
@@ -139,6 +141,8 @@ impl AddAssignmentArgs {
             grace: self.grace,
             daily_cap: self.daily_cap,
             owner_answer_within: self.owner_answer_within,
+            check: self.finishing.check,
+            pull_request: self.finishing.pull_request,
             ..NewAssignment::default()
         })
     }

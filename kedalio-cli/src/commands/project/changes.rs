@@ -40,6 +40,15 @@ pub(crate) struct Changes {
     /// How long that command may take [default: 15m]
     #[arg(long, value_name = "DURATION")]
     setup_timeout: Option<DurationSpec>,
+    /// A command that must pass on a team's final work, such as 'cargo test'. An empty one removes it
+    #[arg(long, value_name = "COMMAND")]
+    check: Option<String>,
+    /// How long a check may take [default: 30m]
+    #[arg(long, value_name = "DURATION")]
+    check_timeout: Option<DurationSpec>,
+    /// The account that a run goes on with at a usage limit. An empty name removes it
+    #[arg(long, value_name = "NAME")]
+    fallback_account: Option<String>,
     /// Replace its whole delegation with the permissions of a settings file
     #[arg(long, value_name = "FILE")]
     delegation: Option<PathBuf>,
@@ -81,6 +90,9 @@ impl Changes {
             delegation: self.delegation.as_deref().map(load).transpose()?,
             setup_command: self.setup.clone(),
             setup_timeout: self.setup_timeout,
+            check_command: self.check.clone(),
+            check_timeout: self.check_timeout,
+            fallback_account: self.fallback_account.clone(),
             sandbox: self.sandbox.edit(&project.sandbox)?,
             ..ProjectChange::default()
         };

@@ -242,6 +242,10 @@ fn describe(text: &mut Text, project: &Project, secrets: &ProjectSecrets) {
     if let Some(setup) = project.setup() {
         text.field("set-up", format_args!("{} (within {})", setup.command, setup.timeout));
     }
+    if let Some(command) = &project.check_command {
+        text.field("check", format_args!("{command} (within {})", project.check_time()));
+    }
+    text.list("fallback", &project.fallback_account);
     sandbox::describe(text, &project.sandbox, secrets);
     render::rules::of_project(text, project);
 }

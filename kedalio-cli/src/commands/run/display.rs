@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use kedalio_core::{RunId, RunState, TeamView};
+use kedalio_core::{DelayCause, RunId, RunState, TeamView};
 
 use crate::render;
 use crate::terminal::{Input, Keyboard, LiveRegion, Text, Tone};
@@ -13,7 +13,7 @@ pub(super) struct RunDisplay {
     pub(super) keyboard: Keyboard,
     /// None when lines can only be appended.
     live: Option<LiveRegion>,
-    states: HashMap<RunId, RunState>,
+    states: HashMap<RunId, (RunState, Option<DelayCause>)>,
     /// The failed pushes that were already reported.
     push_problems: HashSet<(RunId, String)>,
     /// Whether a person's answer is awaited at the end of the last line.
@@ -62,7 +62,8 @@ impl RunDisplay {
             {
                 self.warn(format_args!("The work of {} is not pushed: {problem}", run.id));
             }
-            if self.states.insert(run.id.clone(), run.state) == Some(run.state) {
+            let state = (run.state, run.waiting_for.map(|delay| delay.cause));
+            if self.states.insert(run.id.clone(), state) == Some(state) {
                 continue;
             }
             if self.live.is_none() {

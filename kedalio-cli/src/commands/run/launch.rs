@@ -13,7 +13,7 @@ use kedalio_service::settings_files::rules_on_disk;
 use super::display::RunDisplay;
 use super::local::LocalSource;
 use super::{StartOptions, temporary_server};
-use crate::arguments::RestrictiveRules;
+use crate::arguments::{Finishing, RestrictiveRules};
 use crate::commands::project;
 use crate::render;
 use crate::session::OwnerSession;
@@ -23,6 +23,7 @@ use crate::terminal::{Text, Tone};
 
 pub(super) struct Launch {
     start: StartOptions,
+    finishing: Finishing,
     /// None when a project is named instead.
     local: Option<LocalSource>,
     /// The restrictive rules of the options.
@@ -32,7 +33,11 @@ pub(super) struct Launch {
 }
 
 impl Launch {
-    pub(super) fn new(start: StartOptions, extra: &RestrictiveRules) -> Result<Self> {
+    pub(super) fn new(
+        start: StartOptions,
+        finishing: Finishing,
+        extra: &RestrictiveRules,
+    ) -> Result<Self> {
         try_team(&start, EngineConfig::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
@@ -40,7 +45,7 @@ impl Launch {
         let root = local.as_ref().map(LocalSource::root);
         let settings_rules = rules_on_disk(settings::user_folder().as_deref(), root)?;
         let rules = extra.edit().apply_to_rules(&Restrictions::default())?;
-        Ok(Self { start, local, rules, settings_rules })
+        Ok(Self { start, finishing, local, rules, settings_rules })
     }
 
     pub(super) async fn start(
@@ -75,6 +80,8 @@ impl Launch {
             start: self.local.as_ref().map(|local| local.head.clone()),
             folder: self.local.as_ref().and_then(LocalSource::folder),
             host: self.start.host.clone(),
+            check: self.finishing.check.clone(),
+            pull_request: self.finishing.pull_request,
             ..NewTeam::default()
         };
         let everywhere = session.get("/rules").await?;
@@ -125,6 +132,9 @@ impl Launch {
         text.line(format_args!("Reading the working tree needs no rule. Anything else {outcome}."));
         if let Some(local) = &self.local {
             local.left_out(&mut text, project);
+            if team.check.is_none() && self.finishing.check.is_none() {
+                local.propose_check(&mut text, project);
+            }
         }
         text.end_line();
         text

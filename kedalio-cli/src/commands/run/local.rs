@@ -1,10 +1,11 @@
 //! What `kedalio run` takes from the user's checkout: the project, start commit and settings.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use kedalio_api::{ClientError, Project, ProjectChange, RuleEdit};
+use kedalio_api::{ClientError, Project, ProjectChange, RuleEdit, checks};
 use kedalio_core::{Delegation, Engine, Verdict, Warning};
 
 use super::display::RunDisplay;
@@ -109,6 +110,21 @@ impl LocalSource {
         let branch = self.checkout.branch.as_deref().unwrap_or("a detached HEAD");
         let folder = self.folder().map(|folder| format!(", in {folder}")).unwrap_or_default();
         format!("{:.10}, on {branch}{folder}", self.head)
+    }
+
+    /// Names the test command that the repository seems to have, if it has one.
+    pub(super) fn propose_check(&self, text: &mut Text, project: &Project) {
+        let propose = |folder: PathBuf| {
+            let read = |name: &str| fs::read(folder.join(name)).ok();
+            checks::propose(|name| Some(encoding_rs::UTF_8.decode(&read(name)?).0.into_owned()))
+        };
+        let here = self.folder().and_then(|folder| propose(self.root().join(folder)));
+        let is_for_top = here.is_none();
+        let Some(command) = here.or_else(|| propose(self.root().to_owned())) else { return };
+        text.styled_line(Tone::Caution, "No check decides when this team is done");
+        let name = shlex::try_quote(&project.name).unwrap_or_default();
+        let how = if is_for_top { format!("project set {name}") } else { "run BRIEF".to_owned() };
+        text.line(format_args!("To have one from now on: kedalio {how} --check '{command}'"));
     }
 
     /// Lists what the team does not get: unconfirmed rules, parts of the set-up, uncommitted files.

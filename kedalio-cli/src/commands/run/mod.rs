@@ -11,22 +11,25 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_core::{BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd};
+use kedalio_core::{
+    BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd, Verification,
+};
 
 use self::display::RunDisplay;
 use self::launch::Launch;
 use super::{review, stop};
-use crate::arguments::{RestrictiveRules, engine_among};
+use crate::arguments::{Finishing, RestrictiveRules, engine_among};
 use crate::data_folder::DataOption;
 use crate::render;
 use crate::session::OwnerSession;
 use crate::signals::Signals;
-use crate::terminal::{Text, Tone};
+use crate::terminal::Text;
 
 const FAILED: u8 = 3;
 const RAN_OUT: u8 = 4;
 const STOPPED: u8 = 5;
 const UNPUSHED: u8 = 6;
+const CHECK_FAILED: u8 = 7;
 const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, clap::Args)]
@@ -34,8 +37,10 @@ pub(crate) struct RunArgs {
     #[command(flatten)]
     start: Option<StartOptions>,
     /// Follow a team that already exists, instead of starting one
-    #[arg(long, value_name = "TEAM", conflicts_with_all = ["StartOptions", "RestrictiveRules"])]
+    #[arg(long, value_name = "TEAM", conflicts_with_all = ["StartOptions", "RestrictiveRules", "Finishing"])]
     follow: Option<TeamId>,
+    #[command(flatten)]
+    finishing: Finishing,
     #[command(flatten)]
     rules: RestrictiveRules,
     #[command(flatten)]
@@ -98,8 +103,10 @@ impl StartOptions {
     }
 }
 
-pub(crate) async fn run(RunArgs { start, follow, rules, data }: RunArgs) -> Result<ExitCode> {
-    let launch = start.map(|start| Launch::new(start, &rules)).transpose()?;
+pub(crate) async fn run(
+    RunArgs { start, follow, finishing, rules, data }: RunArgs,
+) -> Result<ExitCode> {
+    let launch = start.map(|start| Launch::new(start, finishing, &rules)).transpose()?;
     let folder = data.folder()?;
     let status = OwnerSession::with(&folder, async |session| {
         let mut display = RunDisplay::open();
@@ -158,19 +165,16 @@ async fn follow_to_end(
 async fn report(session: &mut OwnerSession, display: &mut RunDisplay, team: &TeamView) {
     let (mut text, changes) = (Text::new(), review::changes(session, team).await);
     render::team::report(text.end_line(), team, changes.as_ref());
-    let lead = &team.runs[0];
-    if let Some(resume_hint) = render::team::resume_hint(lead) {
-        text.styled_line(Tone::Caution, resume_hint);
-    }
     display.print(&text);
 }
 
 fn status_of(team: &TeamView) -> u8 {
     match team.state {
+        RunState::Stopped => STOPPED,
+        _ if team.verification == Verification::CheckFailed => CHECK_FAILED,
         RunState::Done if team.runs.iter().any(|run| run.push_problem.is_some()) => UNPUSHED,
         RunState::Done => 0,
         RunState::OutOfBudget | RunState::Expired => RAN_OUT,
-        RunState::Stopped => STOPPED,
         _ => FAILED,
     }
 }

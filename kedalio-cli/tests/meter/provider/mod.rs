@@ -8,6 +8,7 @@ mod wire;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
@@ -44,6 +45,8 @@ pub(crate) struct ProviderState {
     pub(crate) is_premium: bool,
     /// What goes wrong with the next calls.
     pub(crate) faults: VecDeque<Fault>,
+    /// What goes wrong with every call and count, until this time.
+    pub(crate) outage: Option<(Instant, Fault)>,
 }
 
 #[derive(Clone)]
@@ -53,7 +56,7 @@ pub(crate) struct Call {
     pub(crate) cost: Usd,
 }
 
-/// All but the first three are billed in full, since the model works on after the failure.
+/// All but the first five are billed in full, since the model works on after the failure.
 #[derive(Clone)]
 pub(crate) enum Fault {
     Status(u16),
@@ -61,6 +64,10 @@ pub(crate) enum Fault {
     Overloaded,
     /// A subscription's usage limit, for this many seconds.
     UsageLimit(i64),
+    /// Its edge answers in plain text, with this status and body.
+    Edge(u16, &'static str),
+    /// A rate limit, for this many seconds.
+    RateLimit(u64),
     /// A gateway answers in the provider's place, with this status and body.
     Gateway(u16, &'static str),
     /// The stream ends before its final count.
@@ -71,6 +78,12 @@ pub(crate) enum Fault {
     Stalled(CancellationToken),
     /// The answer stops at its limit, in the middle of the thinking.
     Unfinished,
+}
+
+impl ProviderState {
+    fn current_outage(&self) -> Option<Fault> {
+        self.outage.clone().filter(|(end, _)| Instant::now() < *end).map(|(_, fault)| fault)
+    }
 }
 
 impl Provider {
@@ -97,6 +110,10 @@ impl Provider {
 
     pub(crate) fn fail(&self, faults: impl IntoIterator<Item = Fault>) {
         self.state().faults.extend(faults);
+    }
+
+    pub(crate) fn fail_for(&self, seconds: u64, fault: Fault) {
+        self.state().outage = Some((Instant::now() + Duration::from_secs(seconds), fault));
     }
 
     pub(crate) fn bill(&self) -> Usd {
@@ -139,6 +156,11 @@ impl Provider {
 async fn count(State(provider): State<Provider>, Json(request): Json<Value>) -> Response {
     let mut state = provider.state();
     state.counts += 1;
+    if let Some(Fault::Status(status) | Fault::Edge(status, _) | Fault::Gateway(status, _)) =
+        state.current_outage()
+    {
+        return wire::error(status, "it is down");
+    }
     if let Some(status) = state.count_status.or(request.get("stream").map(|_| 400)) {
         return wire::error(status, "it cannot count this");
     }
@@ -164,10 +186,17 @@ async fn answer(
     }
     let (charge, fault, number) = {
         let mut state = provider.state();
-        let (fault, number) = (state.faults.pop_front(), state.calls.len());
+        let (fault, number) =
+            (state.current_outage().or_else(|| state.faults.pop_front()), state.calls.len());
         let charge = Charge::of(&request, number, state.is_premium);
         let cost = match fault {
-            Some(Fault::Status(_) | Fault::Overloaded | Fault::UsageLimit(_)) => Usd::ZERO,
+            Some(
+                Fault::Status(_)
+                | Fault::Overloaded
+                | Fault::UsageLimit(_)
+                | Fault::Edge(..)
+                | Fault::RateLimit(_),
+            ) => Usd::ZERO,
             _ => charge.cost(),
         };
         state.calls.push(Call { request: request.clone(), headers, cost });

@@ -40,7 +40,11 @@ pub(super) fn response(
 
     let chunks = match fault {
         Some(Fault::Status(status)) => return error(status, "the key sk-dummy is revoked"),
-        Some(Fault::Gateway(status, body)) => {
+        Some(Fault::RateLimit(seconds)) => {
+            return ([("retry-after", seconds.to_string())], error(429, "slow down"))
+                .into_response();
+        }
+        Some(Fault::Gateway(status, body) | Fault::Edge(status, body)) => {
             return (StatusCode::from_u16(status).unwrap(), body).into_response();
         }
         Some(Fault::UsageLimit(seconds)) => {
@@ -56,6 +60,11 @@ pub(super) fn response(
         }
         None if request["stream"] != true => return Json(plain).into_response(),
         None | Some(Fault::Unfinished) => once(beginning + &end).boxed(),
+        Some(Fault::Overloaded) if is_openai => {
+            let error = json!({ "code": "server_is_overloaded", "message": "It is overloaded" });
+            once(event_frame(&json!({ "type": "response.failed", "response": { "error": error } })))
+                .boxed()
+        }
         Some(Fault::Overloaded) => {
             once(event_frame(&json!({ "type": "error", "error": { "type": "overloaded_error" } })))
                 .boxed()

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::command::ASK_RULE;
 use super::skills::{self, Skills};
-use crate::driver::{Permission, RunHandle};
+use crate::driver::{Background, Permission, RunHandle};
 use crate::engine::exchange::Exchange;
 use crate::engine::hook::{self, PRE_TOOL_USE, TIMEOUT_SECONDS};
 use crate::engine::mcp;
@@ -39,6 +39,7 @@ pub(super) struct Control {
     skills: Skills,
     /// What the agent has yet to be told about MCP servers that did not start.
     server_failures: Mutex<String>,
+    pub(super) background: Mutex<Background>,
 }
 
 impl Control {
@@ -49,8 +50,17 @@ impl Control {
         notes: Notes,
         skills: Skills,
     ) -> Self {
-        let (allowed, server_failures) = Default::default();
-        Self { exchange, run, searches, allowed, notes: notes.into(), skills, server_failures }
+        let (allowed, server_failures, background) = Default::default();
+        Self {
+            exchange,
+            run,
+            searches,
+            allowed,
+            notes: notes.into(),
+            skills,
+            server_failures,
+            background,
+        }
     }
 
     /// The engine goes on without a server that fails, and tells nobody.
@@ -62,6 +72,22 @@ impl Control {
             format!("The MCP server {name} could not be started. Say so in your final message.\n")
         });
         *self.server_failures.lock() = notes.collect();
+    }
+
+    /// Follows what a `system` message says of the commands in the background.
+    pub(super) fn note_tasks(&self, message: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let (mut background, id) = (self.background.lock(), text(&message["task_id"]));
+        if message["subtype"] == "background_tasks_changed" {
+            let tasks = message["tasks"].as_array().into_iter().flatten();
+            background.running =
+                tasks.map(|task| (text(&task["task_id"]), text(&task["description"]))).collect();
+        } else if message["subtype"] == "task_notification"
+            && background.running.contains_key(&id)
+            && (message["status"] == "completed" || message["status"] == "failed")
+        {
+            background.unheard.insert(id);
+        }
     }
 
     /// Sends a control request. Never returns if the engine dies first.
@@ -196,6 +222,15 @@ impl Control {
 
     async fn before_model_request(&self, input: &Value) -> Result<Value> {
         self.searches.set(false);
+        let prompt = input["prompt"].as_str().unwrap_or_default();
+        self.background.lock().unheard.retain(|id| !prompt.contains(id));
+        for call in input["tool_calls"].as_array().into_iter().flatten() {
+            // A look at the output of a command that still runs is waiting.
+            let named = call["tool_input"].to_string();
+            if !self.background.lock().running.keys().any(|id| named.contains(id)) {
+                hook::note_result(&*self.run, call, &call["tool_response"]).await?;
+            }
+        }
         hook::with_messages(json!({}), &*self.run, input, INBOX_BYTES_MAX).await
     }
 }

@@ -14,7 +14,7 @@ use uuid::Uuid;
 use super::command;
 use super::control::{Control, USER_PROMPT_SUBMIT};
 use super::skills::Skills;
-use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
+use crate::driver::{Background, HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::notes::Notes;
 use crate::engine::process::{Output, Process};
 use crate::engine::program::{Credentials, Program, Started};
@@ -38,7 +38,7 @@ struct ClaudeCodeSession {
     unread: HashSet<String>,
     instructions: String,
     /// The command that installs a version which passes the checks.
-    install: &'static str,
+    install: String,
     is_resumed: bool,
 }
 
@@ -73,14 +73,14 @@ pub(in crate::engine) fn start(
         events,
         unread: HashSet::new(),
         instructions: launch.instructions + &launch.owner_notes + &added,
-        install: program.spec.install,
+        install: program.spec.install(),
         is_resumed: earlier.is_some(),
     }))
 }
 
 impl Session for ClaudeCodeSession {
     fn ready(&mut self) -> HostFuture<'_, ()> {
-        let checks = self.control.initialize(&self.instructions, self.install);
+        let checks = self.control.initialize(&self.instructions, &self.install);
         Box::pin(self.process.wait_ready("Claude Code", checks, &mut self.events))
     }
 
@@ -115,6 +115,10 @@ impl Session for ClaudeCodeSession {
                 }
             }
         })
+    }
+
+    fn background(&self) -> Background {
+        self.control.background.lock().clone()
     }
 
     fn close(mut self: Box<Self>) -> BoxFuture<'static, ()> {
@@ -157,6 +161,7 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
             "system" if message["subtype"] == "init" => {
                 control.note_servers(&message["mcp_servers"])
             }
+            "system" => control.note_tasks(&message),
             "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }

@@ -41,7 +41,7 @@ pub(super) async fn open(
             HostError::Run(format!(
                 "this Codex cannot be governed: {otherwise}. Look for settings in /etc/codex that \
                  cause this, or install it anew with `{}`",
-                program.spec.install
+                program.spec.install()
             ))
         })
     };

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
+use super::background::Commands;
 use crate::driver::{Permission, RunHandle};
 use crate::engine::{hook, mcp};
 use crate::error::Result;
@@ -46,13 +47,13 @@ struct Auth {
 }
 
 impl HookServer {
-    pub(super) fn open(run: Arc<dyn RunHandle>) -> Result<Self> {
+    pub(super) fn open(run: Arc<dyn RunHandle>, commands: Arc<Commands>) -> Result<Self> {
         let port = Loopback::bind("the server of Codex's hooks")?;
         let token = SecretString::from(Uuid::new_v4().simple().to_string());
         let auth = Auth { token: token.clone(), closing: port.closing.clone() };
         let routes = Router::new()
             .route(TEAM_TOOLS, post(team_tools))
-            .route(HOOKS, post(hooks))
+            .route(HOOKS, post(hooks).with_state((run.clone(), commands)))
             .layer(DefaultBodyLimit::max(MESSAGE_BYTES_MAX))
             .layer(from_fn_with_state(auth, authenticate))
             .with_state(run);
@@ -77,27 +78,40 @@ async fn team_tools(State(run): State<Arc<dyn RunHandle>>, Json(message): Json<V
     respond(mcp::serve_team_tools(&*run, &message, "callId").await)
 }
 
-async fn hooks(State(run): State<Arc<dyn RunHandle>>, Json(message): Json<Value>) -> Response {
-    let call = async |parameters: &Value| match answer(&*run, &parameters["arguments"]).await {
-        Ok(answer) => Ok(answer.to_string()),
-        // With no answer Codex does and spends nothing until it is closed.
-        Err(error) => {
-            run.halt(error);
-            pending().await
-        }
-    };
+async fn hooks(
+    State((run, commands)): State<(Arc<dyn RunHandle>, Arc<Commands>)>,
+    Json(message): Json<Value>,
+) -> Response {
+    let call =
+        async |parameters: &Value| match answer(&*run, &commands, &parameters["arguments"]).await {
+            Ok(answer) => Ok(answer.to_string()),
+            // With no answer Codex does and spends nothing until it is closed.
+            Err(error) => {
+                run.halt(error);
+                pending().await
+            }
+        };
     respond(mcp::serve(&message, || json!([]), call).await)
 }
 
-async fn answer(run: &dyn RunHandle, hook: &Value) -> Result<Value> {
+async fn answer(run: &dyn RunHandle, commands: &Commands, hook: &Value) -> Result<Value> {
     let mut answer = json!({});
+    // No hook comes after a patch that fails. Its text and the files decide what it gives.
+    let is_patch = hook["tool_name"] == "apply_patch";
     if hook["hook_event_name"] == hook::PRE_TOOL_USE {
         match hook::decide(run, hook).await? {
+            Permission::Granted if is_patch => hook::note_result(run, hook, &Value::Null).await?,
             // Codex accepts no `allow`. Messages come after the call, since it may be a `wait` for
             // them.
             Permission::Granted => return Ok(answer),
-            Permission::Refused(reason) => answer = hook::decision("deny", &reason),
+            Permission::Refused(reason) => {
+                answer = hook::decision("deny", &reason);
+                hook::note_result(run, hook, &reason.into()).await?;
+            }
         }
+    } else if !is_patch {
+        commands.note_heard(hook["tool_use_id"].as_str().unwrap_or_default());
+        hook::note_result(run, hook, &hook["tool_response"]).await?;
     }
     hook::with_messages(answer, run, hook, INBOX_BYTES_MAX).await
 }

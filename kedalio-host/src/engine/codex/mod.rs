@@ -3,6 +3,7 @@
 //! Codex runs commands in a sandbox of its own, with no network. It never opens a request: a call
 //! is allowed or refused.
 
+mod background;
 mod command;
 mod handshake;
 mod hook_server;

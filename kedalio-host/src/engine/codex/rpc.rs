@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::background::Commands;
 use crate::driver::TurnEnd;
 use crate::engine::exchange::Exchange;
 use crate::engine::mcp::METHOD_NOT_FOUND;
@@ -36,12 +37,17 @@ impl RpcClient {
     }
 
     /// Reads the engine's output to its end, and reports the end of each turn.
-    pub(super) async fn read(&self, mut output: Output, turns: mpsc::UnboundedSender<TurnEnd>) {
+    pub(super) async fn read(
+        &self,
+        mut output: Output,
+        commands: &Commands,
+        turns: mpsc::UnboundedSender<TurnEnd>,
+    ) {
         while let Ok(Some(line)) = output.next_segment().await {
             let Ok(message) = serde_json::from_slice::<Value>(&line) else { continue };
             match (message["method"].as_str(), message.get("id")) {
                 (Some("turn/completed"), _) => drop(turns.send(turn(&message["params"]["turn"]))),
-                (Some(_), None) => {}
+                (Some(method), None) => commands.note(method, &message["params"]["item"]),
                 // It can only be asking for an approval or for input, which nobody gives.
                 (Some(_), Some(id)) => {
                     let error = json!({ "code": METHOD_NOT_FOUND, "message": "Codex never asks" });

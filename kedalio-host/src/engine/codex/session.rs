@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::background::Commands;
 use super::command;
 use super::handshake::{self, Thread};
 use super::hook_server::HookServer;
 use super::rpc::RpcClient;
-use crate::driver::{HostFuture, Launch, RunHandle, Session, TurnEnd};
+use crate::driver::{Background, HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::notes::Notes;
 use crate::engine::process::Process;
 use crate::engine::program::{Credentials, Program, Started};
@@ -25,6 +26,7 @@ struct CodexSession {
     turns: mpsc::UnboundedReceiver<TurnEnd>,
     _reader: AbortOnDropHandle<()>,
     meter: Meter,
+    commands: Arc<Commands>,
     _hook_server: HookServer,
     worktree: PathBuf,
     placeholders: Vec<PathBuf>,
@@ -40,7 +42,8 @@ pub(in crate::engine) fn start(
     run: Arc<dyn RunHandle>,
 ) -> Started {
     let meter = launch.meter(Provider::new(Api::Responses, url, &key)?)?;
-    let hook_server = HookServer::open(run)?;
+    let commands = Arc::<Commands>::default();
+    let hook_server = HookServer::open(run, commands.clone())?;
     launch.forward(hook_server.address.port())?;
     let placeholders = command::placeholders(&launch.worktree);
     let mut notes = Notes::new(&launch.reader, &[]);
@@ -49,8 +52,8 @@ pub(in crate::engine) fn start(
     let command = command::prepare(&program.path, &launch, &meter, &hook_server)?;
     let (process, exchange, output) = Process::spawn(command)?;
     let (rpc, (sender, turns)) = (Arc::new(RpcClient(exchange)), mpsc::unbounded_channel());
-    let reading = rpc.clone();
-    let reader = tokio::spawn(async move { reading.read(output, sender).await });
+    let (reading, noting) = (rpc.clone(), commands.clone());
+    let reader = tokio::spawn(async move { reading.read(output, &noting, sender).await });
     Ok(Box::new(CodexSession {
         program: program.clone(),
         process,
@@ -58,6 +61,7 @@ pub(in crate::engine) fn start(
         turns,
         _reader: AbortOnDropHandle::new(reader),
         meter,
+        commands,
         _hook_server: hook_server,
         worktree: launch.worktree,
         placeholders,
@@ -89,8 +93,17 @@ impl Session for CodexSession {
     }
 
     fn turn_start(&mut self) -> BoxFuture<'_, ()> {
-        // Codex starts no turn by itself. If it dies, the wait for the turn's end reports that.
-        Box::pin(async { while self.turns.recv().await.is_some() {} })
+        Box::pin(async {
+            tokio::select! {
+                results = self.commands.results() => self.rpc.prompt(&self.thread.id, &results),
+                // If it dies, the wait for the turn's end reports that.
+                () = async { while self.turns.recv().await.is_some() {} } => {}
+            }
+        })
+    }
+
+    fn background(&self) -> Background {
+        self.commands.background()
     }
 
     fn turn_end(&mut self) -> HostFuture<'_, TurnEnd> {

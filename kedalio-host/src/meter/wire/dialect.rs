@@ -15,6 +15,8 @@ use crate::redactor::Redactor;
 pub(crate) struct Dialect {
     /// What an address ends in, before the paths below.
     pub(crate) base: &'static str,
+    /// The provider's own host.
+    pub(crate) host: &'static str,
     pub(crate) call_path: &'static str,
     /// Where a prompt's tokens are counted, for free.
     pub(crate) count_path: &'static str,
@@ -39,6 +41,16 @@ pub(crate) struct Dialect {
      version of the engine that Kedalio pins"
 )]
 pub(crate) struct Unbounded(pub(super) String);
+
+/// Why a request is not sent.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Unreadable {
+    /// It has a field that the meter does not know, and that an engine may do without.
+    #[error("{}", Unbounded::by("the field", &Value::from(.0.as_str())))]
+    UnknownField(String),
+    #[error(transparent)]
+    Unbounded(#[from] Unbounded),
+}
 
 impl Unbounded {
     /// `name` comes from the request, so it is quoted and kept short.
@@ -92,8 +104,8 @@ pub(crate) struct ResponseReport {
     /// The provider has given its last count.
     pub(crate) is_final: bool,
     pub(crate) has_output: bool,
-    /// The provider says that it could not answer.
-    pub(crate) has_failed: bool,
+    /// The provider's error, if it says that it could not answer.
+    pub(crate) error: Option<Value>,
     /// The answer stopped at the output limit.
     pub(crate) is_cut_short: bool,
     pub(crate) has_ended: bool,

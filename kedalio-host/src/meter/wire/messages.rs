@@ -14,6 +14,7 @@ const SEARCHES_MAX: u64 = 1;
 
 pub(super) const DIALECT: Dialect = Dialect {
     base: "",
+    host: "api.anthropic.com",
     call_path: "/v1/messages",
     count_path: "/v1/messages/count_tokens",
     key: Scheme { header: "x-api-key", prefix: "", variable: "ANTHROPIC_API_KEY" },
@@ -196,7 +197,7 @@ fn read_event(report: &mut ResponseReport, event: &Value) {
         "content_block_delta" => read_block(report, &event["delta"]),
         "message_delta" => read_stop(report, &event["delta"]["stop_reason"], &event["usage"]),
         "message_stop" => report.has_ended = true,
-        "error" => (report.has_failed, report.has_ended) = (true, true),
+        "error" => (report.error, report.has_ended) = (Some(event["error"].clone()), true),
         "message" => {
             items(&event["content"]).iter().for_each(|block| read_block(report, block));
             read_stop(report, &event["stop_reason"], &event["usage"]);

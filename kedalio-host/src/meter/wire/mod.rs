@@ -12,6 +12,7 @@ use kedalio_core::metering::{CostBound, Prompt};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+pub(super) use self::dialect::Unreadable;
 use self::dialect::{Dialect, Fields, Unbounded};
 pub(super) use self::report::ReportReader;
 use crate::redactor::Redactor;
@@ -46,7 +47,7 @@ pub(super) struct ModelRequest<'a> {
 
 impl<'a> ModelRequest<'a> {
     /// Reads a request, with the secrets in it blanked.
-    pub(super) fn read(api: Api, body: &'a [u8], redactor: &Redactor) -> Result<Self, Unbounded> {
+    pub(super) fn read(api: Api, body: &'a [u8], redactor: &Redactor) -> Result<Self, Unreadable> {
         let dialect = api.dialect();
         let raw: BTreeMap<String, &RawValue> = serde_json::from_slice(body)
             .map_err(|error| Unbounded(format!("its JSON ({error:.200})")))?;
@@ -54,17 +55,21 @@ impl<'a> ModelRequest<'a> {
         let mut fields = Fields(given.map(|(name, value)| (name, Cow::Borrowed(value))).collect());
         let known = [dialect.settings, &dialect.content_fields, dialect.other_fields].concat();
         if let Some(name) = fields.0.keys().find(|name| !known.contains(&name.as_str())) {
-            return Err(Unbounded::by("the field", &name.as_str().into()));
+            return Err(Unreadable::UnknownField(kedalio_core::truncate(name, 80).into()));
         }
         let model = match fields.get("model")? {
             Value::String(model) => model,
-            other => return Err(Unbounded::by("the model", &other)),
+            other => return Err(Unbounded::by("the model", &other).into()),
         };
         let [conversation, system_prompt, _tools] = dialect.content_fields;
         fields.redact(conversation, redactor)?;
         fields.redact(system_prompt, redactor)?;
         let (prompt, cost_bound) = (dialect.read)(&fields)?;
         Ok(Self { dialect, fields, model, prompt, cost_bound })
+    }
+
+    pub(super) fn is_streamed(&self) -> bool {
+        self.fields.get("stream").is_ok_and(|stream| stream == true)
     }
 
     /// The body that has the provider count its prompt.

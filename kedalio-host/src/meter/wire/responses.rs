@@ -14,6 +14,7 @@ const REASONING_SETTINGS: [&str; 3] = ["context", "effort", "summary"];
 
 pub(super) const DIALECT: Dialect = Dialect {
     base: "/v1",
+    host: "api.openai.com",
     call_path: "/responses",
     count_path: "/responses/input_tokens",
     key: Scheme { header: "authorization", prefix: "Bearer ", variable: "OPENAI_API_KEY" },
@@ -130,10 +131,10 @@ fn read_event(report: &mut ResponseReport, event: &Value) {
         "response.completed" | "response.incomplete" => read_end(report, &event["response"]),
         "response.failed" => {
             read_end(report, &event["response"]);
-            report.has_failed = true;
+            report.error = Some(event["response"]["error"].clone());
         }
         // The failed response may still follow, with its count.
-        "error" => report.has_failed = true,
+        "error" => report.error = Some(event.get("error").unwrap_or(event).clone()),
         "" if event["object"] == "response" => read_end(report, event),
         _ => {}
     }

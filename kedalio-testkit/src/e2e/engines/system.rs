@@ -4,12 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::process::{Pid, Signal};
+
 use super::EngineFixture;
 use crate::e2e::process::link_or_copy;
 use crate::e2e::{CommandOutcome, git, installed};
 
 #[derive(Debug)]
 pub struct ProcessInfo {
+    pub id: i32,
     pub cwd: PathBuf,
     pub command: String,
     pub environment: String,
@@ -73,6 +76,20 @@ impl EngineFixture {
         self.processes().iter().filter(|process| process.command.starts_with("sleep")).count()
     }
 
+    /// Kills a run's engine, as the kernel does when memory runs out. Says whether it had one.
+    pub fn kill_engine(&self, run: &kedalio_core::RunId) -> bool {
+        let is_engine = |process: &ProcessInfo| {
+            let (program, rest) = process.command.split_once('\0').unwrap_or_default();
+            process.cwd.starts_with(self.worktree(run))
+                && (program.ends_with("claude") && rest.starts_with("-p")
+                    || program.ends_with("codex") && rest.starts_with("app-server"))
+        };
+        let kill = |process: ProcessInfo| {
+            rustix::process::kill_process(Pid::from_raw(process.id)?, Signal::KILL).ok()
+        };
+        self.processes().into_iter().filter(is_engine).filter_map(kill).count() > 0
+    }
+
     /// The branches that Kedalio has made, in order.
     pub fn branches(&self) -> Vec<String> {
         let names = self.git("for-each-ref --format=%(refname:short) refs/heads/kedalio");
@@ -87,7 +104,12 @@ impl EngineFixture {
             let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             let is_in_a_run = cwd.components().any(|part| part.as_os_str() == "runs");
             (cwd.starts_with(self.root.path()) && is_in_a_run).then_some(())?;
-            Some(ProcessInfo { cwd, command: text("cmdline")?, environment: text("environ")? })
+            Some(ProcessInfo {
+                id: entry.file_name().to_str()?.parse().ok()?,
+                cwd,
+                command: text("cmdline")?,
+                environment: text("environ")?,
+            })
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
     }

@@ -53,6 +53,17 @@ impl Coverage {
         self.note("events of teams");
         match &event.kind {
             EventKind::Held { .. } => self.note("a hold"),
+            EventKind::Delayed { delay: Some(delay), .. } => {
+                self.note(&format!("delay: {:?}", delay.cause))
+            }
+            EventKind::Checked { result, .. } => {
+                self.note(&format!("check: {}", result.verification))
+            }
+            EventKind::Failing { failure, .. } => self.note(&format!("failure: {failure:?}")),
+            EventKind::AccountChanged { .. } => self.note("moved to the fallback account"),
+            EventKind::Reworking { .. } => {
+                self.note(&format!("rework: round {}", model.rounds.len() + 1))
+            }
             EventKind::HostLost { .. } => self.note("a host lost"),
             EventKind::WorkRecovered { .. } => self.note("a lost run's work saved"),
             EventKind::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),

@@ -6,11 +6,12 @@ use crate::simulator::prelude::*;
 impl TeamModel {
     pub(crate) fn enter(
         &mut self,
-        Event { at, kind }: &Event,
+        event @ Event { at, kind }: &Event,
         next: Option<&Event>,
         command: Option<&Command>,
     ) {
         self.events += 1;
+        self.enter_finishing(event, command);
         match kind.clone() {
             EventKind::RunStarted { run, parent, engine_config, budget, .. } => {
                 // The level is the one that was asked for, whatever the event says.
@@ -56,8 +57,12 @@ impl TeamModel {
                 {
                     self.check_may_fire(*at, follow_up, &run, *reserved);
                     self.run(&run).reserved = *reserved;
+                } else if let Some(Command::Rework { .. }) = command {
+                    assert!(
+                        self.lead().stage == Stage::Ended(Outcome::Done) && self.live(&run) == 0
+                    );
                 } else {
-                    assert!(self.runs[&run].ran_out() && !self.runs[&run].is_live());
+                    assert!(self.runs[&run].may_go_on() && !self.runs[&run].is_live());
                     self.check_is_superior(&run, *at, command);
                 }
                 self.run(&run).stage = Stage::Active;
@@ -143,9 +148,7 @@ impl TeamModel {
         let is_above = |top: &RunId| self.lineage(id).any(|run| run.id == *top);
         let has_cause = match (end, command) {
             (_, Some(Command::Finish { run, outcome, .. })) if (run, *outcome) == (id, end) => true,
-            (Outcome::Done, Some(Command::EndTurn { run, .. })) => {
-                run == id && self.live(id) == 1 && !self.has_deferred(id)
-            }
+            (Outcome::Done | Outcome::Failed, _) => self.finishes_as(run, end, command),
             (Outcome::Stopped, Some(Command::Stop { by, run, .. })) => {
                 is_above(run)
                     && (*by == OWNER || matches!(by, Actor::Run(stopper) if is_above(stopper)))
@@ -165,7 +168,7 @@ impl TeamModel {
     }
 
     fn enter_end(&mut self, id: &RunId, command: Option<&Command>) {
-        let is_heard = self.lineage(id).skip(1).any(|run| run.is_active() || run.ran_out());
+        let is_heard = self.lineage(id).skip(1).any(|run| run.is_active() || run.may_go_on());
         let run = self.run(id);
         let Stage::Ending(outcome) = run.stage else { panic!("{id} skipped a step of its end") };
         let is_cared_for = !run.is_claimed || run.has_unsaved_work || is_release_of(id, command);

@@ -17,6 +17,7 @@ pub(crate) fn check(model: &TeamModel, team: &Team, now: Timestamp) {
         let needs_host = run.engine != Engine::External && (run.is_live() || run.has_unsaved_work);
         assert_eq!(team.host_run(&run.id).unwrap().is_some(), needs_host);
     }
+    model.check_verification(&view);
     check_results(model, team);
     check_requests(model, team);
     model.check_follow_ups(team);
@@ -38,7 +39,9 @@ fn check_view(model: &TeamModel, run: &RunModel, view: &RunView) {
         model.requests.values().any(|request| request.blocks_call() && request.run == run.id);
     let state = match run.stage {
         Stage::Active if run.is_queued() => (RunState::Queued, None),
-        Stage::Active if asks || run.awaits.is_some() => (RunState::Waiting, None),
+        Stage::Active if asks || run.awaits.is_some() || run.finishing.delay.is_some() => {
+            (RunState::Waiting, None)
+        }
         Stage::Active => (RunState::Working, None),
         Stage::Ending(outcome) => (RunState::Working, run.is_claimed.then_some(outcome)),
         Stage::Ended(outcome) => (outcome.into(), None),

@@ -6,6 +6,7 @@
 mod connections;
 mod coverage;
 mod events;
+mod finishing;
 mod firings;
 mod follow_ups;
 mod invariants;

@@ -1,5 +1,6 @@
 //! The auditor's slow, obvious model of a team, built from its commands and events.
 
+use super::finishing::Finishing;
 use std::collections::BTreeMap;
 use std::ops::Add;
 
@@ -35,6 +36,7 @@ pub(crate) struct RunModel {
     /// What it must leave for its other follow-ups.
     pub(crate) reserved: Usd,
     pub(crate) awaits: Option<Awaited>,
+    pub(crate) finishing: Finishing,
     pub(crate) entries: BTreeMap<String, Entry>,
     /// How often it ended while a run above could still hear of it.
     pub(crate) results_owed: usize,
@@ -61,6 +63,8 @@ pub(crate) struct TeamModel {
     pub(crate) follow_ups: BTreeMap<FollowUpId, FollowUpModel>,
     /// Whether any cost was booked that no hold covered.
     pub(crate) has_overrun: bool,
+    /// The keys of the feedback in each round of rework.
+    pub(crate) rounds: Vec<Vec<String>>,
     pub(crate) events: usize,
     pub(crate) spec: TeamSpec,
     pub(crate) governance: Governance,
@@ -86,6 +90,7 @@ impl RunModel {
             has_unsaved_work: false,
             reserved: Usd::ZERO,
             awaits: None,
+            finishing: Finishing::default(),
             entries: BTreeMap::new(),
             results_owed: 0,
             results_read: 0,
@@ -116,8 +121,11 @@ impl RunModel {
         Some(outcome)
     }
 
-    pub(crate) fn ran_out(&self) -> bool {
-        matches!(self.outcome(), Some(Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost))
+    pub(crate) fn may_go_on(&self) -> bool {
+        matches!(
+            self.outcome(),
+            Some(Outcome::Failed | Outcome::OutOfBudget | Outcome::Expired | Outcome::Lost)
+        )
     }
 
     /// What its subtree may spend before its next follow-up.
@@ -159,7 +167,16 @@ impl RunModel {
 impl TeamModel {
     pub(crate) fn new(spec: TeamSpec, governance: Governance) -> Self {
         let (runs, requests, follow_ups) = Default::default();
-        Self { runs, requests, follow_ups, has_overrun: false, events: 0, spec, governance }
+        Self {
+            runs,
+            requests,
+            follow_ups,
+            has_overrun: false,
+            rounds: Vec::new(),
+            events: 0,
+            spec,
+            governance,
+        }
     }
 
     pub(crate) fn lead(&self) -> &RunModel {

@@ -62,13 +62,26 @@ struct Rule {
 
 /// What looks like a secret.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Match {
-    pub(crate) rule: &'static str,
-    pub(crate) range: Range<usize>,
+pub struct Match {
+    /// The name of the rule that found it.
+    pub rule: &'static str,
+    /// Where it is.
+    pub range: Range<usize>,
+}
+
+/// The text with a mark in place of each likely secret, for a page that others read.
+pub fn blank(text: &str) -> String {
+    let (mut shown, mut from) = (Vec::new(), 0);
+    for Match { range, .. } in find("", text.as_bytes()) {
+        shown.extend([&text.as_bytes()[from..range.start.max(from)], b"[secret]"].concat());
+        from = range.end.max(from);
+    }
+    shown.extend(&text.as_bytes()[from..]);
+    crate::connector::without_secrets(&String::from_utf8_lossy(&shown))
 }
 
 /// The likely secrets in a file's text, in order. Of two that overlap, the more specific counts.
-pub(crate) fn find(path: &str, text: &[u8]) -> Vec<Match> {
+pub fn find(path: &str, text: &[u8]) -> Vec<Match> {
     let all = &*RULES;
     let mut is_candidate = vec![false; all.rules.len()];
     for keyword in all.keywords.find_overlapping_iter(text) {
@@ -82,7 +95,7 @@ pub(crate) fn find(path: &str, text: &[u8]) -> Vec<Match> {
 }
 
 /// Reads the rules now, so that the first push need not.
-pub(crate) fn load() {
+pub fn load() {
     LazyLock::force(&RULES);
 }
 

@@ -1,0 +1,143 @@
+//! A sandbox and its network around one working tree, and the owner's commands that run there.
+
+use std::io;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+
+use kedalio_api::{ClaimedRun, RunSecrets, Setup};
+use kedalio_core::{Context, DurationSpec};
+use serde_json::{Map, Value};
+use tokio::net::unix::pipe;
+use tokio_util::sync::CancellationToken;
+
+use super::agent::Agent;
+use super::packages;
+use crate::bounds::Bounds;
+use crate::context::HostContext;
+use crate::error::{HostError, Result};
+use crate::network::{Gateway, Network};
+use crate::sandbox::{Additions, Sandbox, SandboxSpec};
+use crate::text::{TAIL_BYTES, read_tail};
+use crate::variables::ProjectVariables;
+
+pub(super) struct Workspace {
+    pub(super) sandbox: Arc<Sandbox>,
+    /// None if the owner has given it the host's.
+    pub(super) network: Option<Arc<Network>>,
+    pub(super) bounds: Bounds,
+    pub(super) mcp_servers: Map<String, Value>,
+}
+
+/// A bash command that no rule judges.
+pub(super) struct Script<'a> {
+    pub(super) command: &'a str,
+    /// Where it runs, from the top of the tree.
+    pub(super) folder: &'a str,
+    pub(super) timeout: DurationSpec,
+    pub(super) output_bytes_max: usize,
+}
+
+/// How a script ended.
+pub(super) struct Ended {
+    /// What went wrong, in words that follow its name.
+    pub(super) failure: Option<String>,
+    pub(super) output: String,
+}
+
+impl Workspace {
+    /// For the tree that `context` names. The sandbox keeps its own files beside that.
+    pub(super) async fn open(
+        host: &HostContext,
+        claimed: &ClaimedRun,
+        secrets: &RunSecrets,
+        agent: &Agent,
+        context: Context,
+    ) -> Result<Self> {
+        let folder = Path::new(&context.worktree).parent().map(Path::to_owned).unwrap_or_default();
+        let (mut additions, mut network) = (Additions::default(), None);
+        if claimed.is_sandboxed && !claimed.sandbox.is_network_open {
+            let packages = packages::open(host, claimed, agent, secrets.registries.clone()).await?;
+            let (client, services) = (agent.client.clone(), claimed.sandbox.local_services.clone());
+            let gateway =
+                Gateway::new(agent.id.clone(), client, agent.notices.clone(), packages, services);
+            let own = Network::open(host.sandboxes.bubblewrap()?, &folder, gateway).await?;
+            own.add_to(&mut additions)?;
+            network = Some(Arc::new(own));
+        }
+        let variables = ProjectVariables { plain: &claimed.sandbox.variables, secrets };
+        variables.add_to(&mut additions, &folder)?;
+        let mcp_servers = variables.pass_to(&claimed.sandbox.mcp_servers, &mut additions);
+        // The host uploads large files itself, whichever way a push takes.
+        additions.variables.push(("GIT_LFS_SKIP_PUSH".to_owned(), Some("1".into())));
+        let spec = SandboxSpec {
+            is_enabled: claimed.is_sandboxed,
+            folder: folder.join(crate::folder::SANDBOX),
+            context,
+            hidden_paths: claimed.hidden_paths.clone(),
+            object_folders: agent.tree().store.object_folders(),
+            settings: claimed.sandbox.clone(),
+            additions,
+        };
+        let sandbox = Arc::new(host.sandboxes.open(spec).await?);
+        let bounds = Bounds::new(sandbox.clone(), claimed.sandbox.limits, agent.notices.clone());
+        Ok(Self { sandbox, network, bounds, mcp_servers })
+    }
+
+    /// Runs the project's set-up command, with the internet.
+    pub(super) async fn set_up(
+        &self,
+        setup: Option<&Setup>,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let Some(Setup { command, timeout }) = setup else { return Ok(()) };
+        let script =
+            Script { command, folder: ".", timeout: *timeout, output_bytes_max: TAIL_BYTES };
+        let ended = match &self.network {
+            Some(network) => network.with_internet(self.run(script, stop)).await?,
+            None => self.run(script, stop).await?,
+        };
+        let Ended { failure: Some(failure), output } = ended else { return Ok(()) };
+        Err(HostError::Run(format!(
+            "The project's set-up command {failure} Change it with `kedalio project set --setup` or \
+             `--setup-timeout`. Its last output:\n{output}"
+        )))
+    }
+
+    /// However this ends, all of the script's processes are gone when it returns.
+    pub(super) async fn run(&self, script: Script<'_>, stop: &CancellationToken) -> Result<Ended> {
+        let not_started = |error| HostError::Run(format!("a command could not start: {error}"));
+        let (reader, writer) = io::pipe().map_err(not_started)?;
+        let output = pipe::Receiver::from_owned_fd(reader.into()).map_err(not_started)?;
+        let mut command = self.sandbox.command(Path::new("bash"), &[])?;
+        // Nobody is there to answer a question.
+        let line = format!("exec </dev/null; cd \"./$1\"; shift; {}", script.command);
+        command.args(["--norc", "-e", "-c", &line, "bash", script.folder]);
+        command
+            .stdin(Stdio::piped())
+            .stdout(writer.try_clone().map_err(not_started)?)
+            .stderr(writer);
+        let mut reaper = command.spawn().map_err(not_started)?;
+        // The command still has the writing end, so the output would never end.
+        drop(command);
+
+        let stdin = reaper.stdin.take();
+        let running = async {
+            let exited = tokio::time::timeout(script.timeout.into(), reaper.wait());
+            let failure = tokio::select! {
+                ended = stop.run_until_cancelled(exited) => match ended {
+                    Some(Ok(Ok(status))) => (!status.success()).then(|| format!("failed ({status}).")),
+                    Some(Ok(Err(error))) => Some(format!("failed ({error}).")),
+                    Some(Err(_)) => Some(format!("did not end within {}.", script.timeout)),
+                    None => Some("was cut off.".to_owned()),
+                },
+                passed = self.bounds.watch_setup() => Some(format!("was ended. {passed}")),
+            };
+            drop(stdin);
+            let _ = reaper.wait().await;
+            failure
+        };
+        let (failure, output) = tokio::join!(running, read_tail(output, script.output_bytes_max));
+        Ok(Ended { failure, output })
+    }
+}
