@@ -113,15 +113,17 @@ fn resuming_needs_a_free_slot() {
 }
 
 #[test]
-fn only_a_run_that_ran_out_is_resumed() {
+fn only_a_run_that_ran_out_or_failed_is_resumed() {
     let (mut world, lead) = World::new();
     let [done, failed, stopped] = [(); 3].map(|()| world.child(&lead));
     world.finish(&done);
     world.end(&failed, Outcome::Failed).unwrap();
     world.stop(OWNER, &stopped).unwrap();
-    for run in [lead, done, failed, stopped] {
+    for run in [lead, done, stopped] {
         assert_eq!(code(world.resume(OWNER, &run, json!({"cost": "1"}))), "not_resumable");
     }
+    world.resume(OWNER, &failed, json!({})).unwrap();
+    assert_eq!(world.state(&failed), RunState::Working);
 }
 
 #[test]

@@ -34,6 +34,7 @@ async fn feedback_on(
                 reply(200, &[], json!({"total_commits": 1, "commits": commits}))
             }
             _ if path.ends_with("/status") => reply(200, &[], json!({"statuses": null})),
+            _ if path.contains(".claude") => reply(404, &[], json!({})),
             _ => reply(200, &[], json!([])),
         })
     })
