@@ -188,11 +188,12 @@ impl Program {
     }
 
     fn unusable(&self, cause: &str) -> String {
-        let (EngineSpec { engine, variable, .. }, install) = (self.spec, self.spec.install());
+        let (EngineSpec { engine, variable, package, version, .. }, install) =
+            (self.spec, self.spec.install());
         let title = engine.info().title.unwrap_or(engine.info().name);
         format!(
-            "{title} cannot be run as `{}`: {cause}. Install it with `{install}`, \
-             or name its program in {variable}.",
+            "{title} cannot be run as `{}`: {cause}. Install it with `{install}` or \
+             `npm install -g {package}@{version}`, or name its program in {variable}.",
             self.path.display()
         )
     }
