@@ -12,6 +12,7 @@ pub mod checks;
 #[cfg(feature = "client")]
 mod client;
 pub mod connector;
+pub mod conversation;
 mod default_rules;
 mod diagnostics;
 mod engine_selection;

@@ -1,4 +1,4 @@
-//! Benchmarks the app's screens with 10,000 past teams, as a ratio to that with 100.
+//! Benchmarks the app's screens with 10,000 past teams and steps, as a ratio to that with 100.
 //!
 //! Two servers take turns, so that the machine's load falls on both alike. `PAST_TEAMS` sets
 //! another number for the larger one.
@@ -18,7 +18,13 @@ use tokio::net::TcpListener;
 const FEW: usize = 100;
 const MANY: usize = 10_000;
 const ROUNDS: usize = 100;
-const RATIO_MAX: f64 = 2.0;
+/// Each screen, with the most that its ratio may be.
+const SCREENS: [(&str, &str, f64); 4] = [
+    ("Today", "/", 2.0),
+    ("A team", "/teams/LIVE", 2.0),
+    ("All teams", "/teams", 2.0),
+    ("An agent", "/runs/LIVE-1", 1.5),
+];
 
 type BenchResult<T> = Result<T, Box<dyn Error>>;
 
@@ -27,6 +33,8 @@ struct Site {
     cookie: String,
     /// A live team of 20 agents, one of which waits for the owner.
     live: TeamId,
+    /// The median time in which a step of its lead was screened and stored.
+    recording: Duration,
     _folder: TempDir,
 }
 
@@ -36,8 +44,8 @@ fn main() -> BenchResult<()> {
     let sites = [runtime.block_on(site(FEW))?, runtime.block_on(site(many))?];
     let http = ureq::Agent::config_builder().proxy(None).max_redirects(0).build().new_agent();
 
-    let mut worst = 0.0_f64;
-    for (screen, path) in [("Today", "/"), ("A team", "/teams/LIVE"), ("All teams", "/teams")] {
+    let mut misses = Vec::new();
+    for (screen, path, ratio_max) in SCREENS {
         let mut times = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
             for (site, times) in sites.iter().zip(&mut times) {
@@ -52,9 +60,12 @@ fn main() -> BenchResult<()> {
         let [with_few, with_many] = times.map(median);
         let ratio = with_many.div_duration_f64(with_few);
         println!("{screen:<10} {FEW}: {with_few:.2?}  {many}: {with_many:.2?}  ratio {ratio:.2}");
-        worst = worst.max(ratio);
+        misses.extend((ratio > ratio_max).then(|| format!("{screen} is past {ratio_max}")));
     }
-    if worst > RATIO_MAX { Err(format!("the ratio is past {RATIO_MAX}").into()) } else { Ok(()) }
+    for site in &sites {
+        println!("Recording a step, until it is stored: {:.2?}", site.recording);
+    }
+    if misses.is_empty() { Ok(()) } else { Err(misses.join("; ").into()) }
 }
 
 async fn site(past_teams: usize) -> BenchResult<Site> {
@@ -88,6 +99,7 @@ async fn site(past_teams: usize) -> BenchResult<Site> {
     }
     service.runs().call(&owner, &lead, ToolCall::new("1", Call::bash("pnpm publish"))).await?;
 
+    let recording = record_steps(&service, &owner, &lead, past_teams).await?;
     let session =
         service.auth().sign_in_with_code(&service.auth().create_sign_in_code().await?).await?;
     let cookie = format!("kedalio_session={}", session.expose_secret());
@@ -99,7 +111,34 @@ async fn site(past_teams: usize) -> BenchResult<Site> {
         kedalio_web::router(&service),
     );
     tokio::spawn(axum::serve(listener, router).into_future());
-    Ok(Site { url, cookie, live: lead.team().clone(), _folder: folder })
+    Ok(Site { url, cookie, live: lead.team().clone(), recording, _folder: folder })
+}
+
+/// Calls, each with 2 KB of output and a cost, one step at a time.
+async fn record_steps(
+    service: &Service,
+    owner: &Caller,
+    run: &RunId,
+    count: usize,
+) -> BenchResult<Duration> {
+    let mut times = Vec::new();
+    for number in 1..=count {
+        let id = (number / 3).to_string();
+        let mut step = match number % 3 {
+            0 => {
+                json!({"type": "call", "id": id, "tool": "Bash", "subject": "pnpm test", "verdict": "allow"})
+            }
+            1 => {
+                json!({"type": "output", "id": id, "text": "ok 12 - signs in with a passkey\n".repeat(64), "is_error": false})
+            }
+            _ => json!({"type": "cost", "cost": "0.02", "estimate": false}),
+        };
+        (step["number"], step["at"]) = (json!(number), json!("2027-01-04T08:00:00Z"));
+        let (steps, started) = (body(json!({"items": [step]}))?, Instant::now());
+        service.conversations().record(owner, run, steps).await?;
+        times.push(started.elapsed());
+    }
+    Ok(median(times))
 }
 
 async fn start(service: &Service, owner: &Caller, brief: &str) -> BenchResult<RunId> {

@@ -5,7 +5,7 @@ use std::process::{ExitCode, Termination};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kedalio_api::RuleEdit;
-use kedalio_core::{DataClass, Engine, Refusal, RunId, TeamId, Verdict};
+use kedalio_core::{DataClass, Engine, Refusal, RunId, Verdict};
 use serde::de::DeserializeOwned;
 
 use crate::data_folder::DataOption;
@@ -44,7 +44,7 @@ impl<A: clap::Args> OwnerArgs<A> {
 
 /// A run's id, or a team's for its lead.
 pub(crate) fn run_or_team(text: &str) -> Result<RunId, Refusal> {
-    text.parse::<TeamId>().map(|team| RunId::lead_of(&team)).or_else(|_| text.parse())
+    RunId::or_lead(text)
 }
 
 /// One of an enum's values, as JSON names them.

@@ -19,6 +19,7 @@ mod settings;
 mod signals;
 mod terminal;
 mod transcripts;
+mod typed_text;
 mod unused;
 
 use std::ffi::OsString;

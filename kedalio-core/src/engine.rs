@@ -140,7 +140,25 @@ pub enum DataClass {
     Confidential,
 }
 
-display_as_json_name!(Engine, DataClass);
+/// How much a model thinks before it answers. More is slower, and costs more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "they are the engines' own levels")]
+pub enum Effort {
+    Low,
+    Medium,
+    High,
+    Xhigh,
+    Max,
+}
+
+impl Effort {
+    /// Each level's name in JSON, from the least.
+    pub const NAMES: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
+}
+
+display_as_json_name!(Engine, DataClass, Effort);
 
 /// The engine, account and model of one run. The default is an external run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

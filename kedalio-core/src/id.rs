@@ -146,6 +146,11 @@ impl RunId {
         Self::new(team, 0)
     }
 
+    /// Reads a run's id, or a team's for its lead.
+    pub fn or_lead(text: &str) -> Result<Self> {
+        text.parse::<TeamId>().map(|team| Self::lead_of(&team)).or_else(|_| text.parse())
+    }
+
     /// Its place in the order in which its team's runs started, from 1 for the lead.
     pub fn number(&self) -> u32 {
         self.index + 1

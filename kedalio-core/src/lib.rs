@@ -64,7 +64,7 @@ pub mod validate;
 pub use budget::{Budget, BudgetSpec, Limit};
 pub use digest::Digest;
 pub use duration::DurationSpec;
-pub use engine::{DataClass, Engine, EngineConfig, EngineInfo, EngineSelector};
+pub use engine::{DataClass, Effort, Engine, EngineConfig, EngineInfo, EngineSelector};
 pub use id::{Actor, BRANCH_PREFIX, FollowUpId, RequestId, RunId, TeamId};
 pub use kedalio_policy::*;
 pub use money::Usd;
@@ -77,9 +77,10 @@ pub use team::{
     Connection, ConnectionRefusal, ConnectionRuling, Delay, DelayCause, Escalation, Event,
     EventKind, Extension, Failure, FollowUp, FollowUpState, Governance, Handled, HeldBack,
     HostObstacle, HostRun, InboxEntry, Inconsistency, MessageBody, Outcome, Passkey, PushFinding,
-    PushFindings, PushObstacle, PushedEdits, RefUpdate, RefusedConnection, Reply, Request,
-    RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView, Submission, Team,
-    TeamConfig, TeamSpec, TeamView, ToolCall, Verification, call_for_host, rule_for_host,
+    PushFindings, PushObstacle, PushedEdits, Question, RefUpdate, RefusedConnection, Reply,
+    Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView,
+    Submission, Team, TeamConfig, TeamSpec, TeamView, ToolCall, Verification, call_for_host,
+    rule_for_host,
 };
 
 /// An instant, always given by the caller.

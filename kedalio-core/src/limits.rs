@@ -46,3 +46,9 @@ pub const CHECK_RETURNS_MAX: u32 = 3;
 pub const CHANGED_TESTS_MAX: usize = 100;
 /// How often a team that is done can be sent back to work by feedback.
 pub const REWORKS_MAX: usize = 3;
+/// The longest question of an agent's.
+pub const QUESTION_BYTES_MAX: usize = 4 * 1024;
+/// The most choices that a question can offer.
+pub const CHOICES_MAX: usize = 6;
+/// The longest of those.
+pub const CHOICE_BYTES_MAX: usize = 200;

@@ -14,6 +14,8 @@ messages! {
         MessageText => "message";
         Summary => "summary";
         Note => "note";
+        Question => "question";
+        AnswerText => "answer";
         CheckCommand => "check";
         CheckOutput => "check's output";
         HostProblem => "problem";

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use kedalio_api::conversation::StepContent;
 use kedalio_api::{Account, AccountAccess, EngineReport, Spend};
 use kedalio_core::{Call, Engine};
 use serde_json::Value;
@@ -81,6 +82,10 @@ pub trait RunHandle: Debug + Send + Sync {
     fn note_result<'a>(&'a self, _call: Call, _result: &'a str) -> HostFuture<'a, ()> {
         Box::pin(async { Ok(()) })
     }
+    /// Adds what the agent has said, or what a call has given, to the run's conversation. Calls,
+    /// messages and costs are recorded without this.
+    fn record(&self, _step: StepContent) {}
+
     /// The agent's unread messages, as text for its next step. Messages after the first that would
     /// take the text past `bytes_max` stay unread.
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>>;
@@ -115,6 +120,8 @@ pub struct Launch {
     pub key: Option<AccountAccess>,
     /// With none, the engine chooses.
     pub model: Option<String>,
+    /// How hard the model thinks. With none, the engine chooses.
+    pub effort: Option<kedalio_core::Effort>,
     /// What to add to the system prompt.
     pub instructions: String,
     pub(crate) reader: TreeReader,

@@ -45,6 +45,7 @@ mod packages;
 mod publisher;
 mod push_check;
 mod reaper;
+mod recorder;
 mod redactor;
 mod run;
 mod sandbox;

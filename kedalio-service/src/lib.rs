@@ -19,6 +19,7 @@ mod cache;
 mod caller;
 mod clock;
 mod connector;
+mod conversations;
 mod error;
 mod folder;
 mod forges;
@@ -57,6 +58,7 @@ pub use crate::caller::Caller;
 pub use crate::connector::{
     AuthorizationReview, AwaitingOwner, Chat, Connector, Exchange, OAuthTokens,
 };
+pub use crate::conversations::Conversations;
 pub use crate::error::{
     ChannelError, DamagedData, DatabaseError, Error, FileError, Forbidden, ForgeError,
     ForgeObjection, GitFailure, InUse, InvalidInput, NamedThing, NotFound, PasskeyError, RateLimit,
@@ -130,6 +132,7 @@ parts! {
     pub projects: Projects(store, vault, settings, cache, gate, forges),
     pub hosts: Hosts(store, folder, feed, settings, cache, gate, auth),
     pub runs: Runs(store, settings, cache, auth, audit),
+    pub conversations: Conversations(store, cache),
     pub requests: Requests(store, settings, cache, auth),
     pub teams: Teams(store, feed, settings, cache, auth, accounts, forges),
     pub triggers: Triggers(store, vault, settings, forges),

@@ -127,6 +127,8 @@ bodies! {
         pub check_timeout: DurationSpec,
         /// Whether it is a lead whose work becomes a pull request once it is done.
         pub pull_request: bool,
+        /// How hard its model thinks, unless its engine chooses.
+        pub effort: Option<kedalio_core::Effort>,
         /// Its project's settings for the sandbox.
         #[serde(default)]
         pub sandbox: SandboxSettings,

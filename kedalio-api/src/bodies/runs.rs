@@ -64,6 +64,9 @@ bodies! {
         /// Whether to open a pull request when it is done, and see that through.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub pull_request: bool,
+        /// How hard its agents' models think. By default as their engines choose.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub effort: Option<kedalio_core::Effort>,
     }
 
     /// A team that was started.
@@ -191,6 +194,29 @@ bodies! {
         pub key: Option<String> as Option<schema::Name>,
     }
 
+    /// A question of a run's.
+    #[serde(deny_unknown_fields)]
+    pub struct NewQuestion {
+        /// Chosen by the caller, so that a repeat finds the same request.
+        pub id: String as schema::Name,
+        /// What it asks, and of whom.
+        pub question: kedalio_core::Question,
+    }
+
+    /// More work for a run that has ended.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct Continuation {
+        /// What it is to do now.
+        pub brief: String as schema::FilledText,
+        /// New money, beside what it has left.
+        pub cost: Option<Usd> as Option<schema::Amount>,
+        /// The least time that it has from now. By default as long as the team was first given.
+        pub deadline: Option<DurationSpec>,
+        /// An idempotency key.
+        pub key: Option<String> as Option<schema::Name>,
+    }
+
     /// Later work that a run sets for itself.
     #[serde(deny_unknown_fields)]
     pub struct NewFollowUp {
@@ -245,7 +271,7 @@ bodies! {
     pub struct RequestAnswer {
         /// The answer.
         pub answer: Answer,
-        /// What the agent is told.
+        /// What the agent is told. For a question that is allowed, this is the answer.
         pub note: Option<String> as Option<schema::Text>,
     }
 

@@ -1,5 +1,7 @@
 //! The client's methods, one for each call of the API that hosts and the command line make.
 
+use std::time::Duration;
+
 use kedalio_core::{
     CheckResult, ChildSpec, Connection, ConnectionRuling, Delay, Extension, FollowUp, FollowUpId,
     InboxEntry, RefusedConnection, Request, RequestId, Restrictions, Ruling, RunId, RunView,
@@ -10,6 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 
 use super::{Client, LONG_POLL, Reply};
+use crate::conversation::{NewSteps, Step};
 use crate::{
     AccountAccess, Allowance, Checks, Claim, ClaimedRun, DelayReport, EndTurn, Ending, Failing,
     ForgeAccess, HostReport, HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage,
@@ -230,6 +233,26 @@ impl Client {
     /// Writes to a run.
     pub async fn message(&self, run: &RunId, message: &NewMessage) -> Reply<()> {
         self.command(&format!("/runs/{run}/messages"), message).await
+    }
+
+    /// Puts a question to the run above, or to the owner.
+    pub async fn ask(&self, run: &RunId, question: &crate::NewQuestion) -> Reply<Request> {
+        self.post(&format!("/runs/{run}/questions"), question).await
+    }
+
+    /// Adds steps to the run's conversation.
+    pub async fn record_steps(&self, run: &RunId, steps: &NewSteps) -> Reply<()> {
+        self.command(&format!("/runs/{run}/steps"), steps).await
+    }
+
+    /// The last steps of the run's conversation, the oldest first.
+    pub async fn last_steps(&self, run: &RunId, limit: u32) -> Reply<Vec<Step>> {
+        self.list(&format!("/runs/{run}/steps?limit={limit}")).await
+    }
+
+    /// The page of steps that follows the one numbered `after`, once there is any or `wait` is over.
+    pub async fn steps_after(&self, run: &RunId, after: u32, wait: Duration) -> Reply<Vec<Step>> {
+        self.list(&format!("/runs/{run}/steps?after={after}&wait={}", wait.as_secs_f64())).await
     }
 
     /// Gives a run more money or time.

@@ -116,6 +116,9 @@ bodies! {
         /// Whether it asks to push changes to restricted files.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub holds_back_work: bool,
+        /// Whether it is a question.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub is_question: bool,
         /// Whether allowing it takes a passkey.
         pub serious: bool,
     }
@@ -228,6 +231,7 @@ impl From<&Request> for RequestSummary {
             tool,
             host: host.clone(),
             holds_back_work,
+            is_question: request.question.is_some(),
             serious: *serious,
         }
     }

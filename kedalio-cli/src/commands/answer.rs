@@ -2,14 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use kedalio_api::{Offer, RequestAnswer};
-use kedalio_core::{Answer, Request, RequestId, RequestState};
+use kedalio_core::validate::quoted;
+use kedalio_core::{Answer, Question, Request, RequestId, RequestState};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::held_back;
-use crate::arguments::one_of;
 use crate::render;
 use crate::session::OwnerSession;
 use crate::terminal::{Format, Text};
@@ -18,10 +18,9 @@ use crate::terminal::{Format, Text};
 pub(crate) struct AnswerArgs {
     /// The request, as `kedalio requests` names it
     request: RequestId,
-    /// `session` allows the same call from this run until the run ends, and `always` adds a rule
-    /// for it to the project
-    #[arg(value_parser = one_of::<Choice>(&["allow", "session", "always", "deny"]))]
-    answer: Choice,
+    /// `allow`, `deny`, `session` (the same call from this run, until it ends) or `always` (adds a
+    /// rule to the project). For a question: your answer, or the number of a choice
+    answer: String,
     /// What the agent is told
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
@@ -41,6 +40,17 @@ pub(crate) async fn run(
     AnswerArgs { request, answer, note }: AnswerArgs,
     format: Format,
 ) -> Result<ExitCode> {
+    let asked: Request = session.get(&format!("/requests/{request}")).await?;
+    let (answer, note) = match &asked.question {
+        Some(question) if note.is_none() => reply(question, &answer),
+        _ => match serde_json::from_value(json!(answer)) {
+            Ok(choice) => (choice, note),
+            Err(_) => bail!(
+                "{} is no answer to {request}: give allow, session, always or deny",
+                quoted(&answer)
+            ),
+        },
+    };
     let (request, mut outcome) = send(session, &request, answer, note).await?;
     if request.holds_back_work() {
         let team = held_back::await_pushes(session, request.id.team()).await?;
@@ -51,6 +61,14 @@ pub(crate) async fn run(
     let is_overruled = matches!(answer, Choice::Answer(Answer::Allow | Answer::Session))
         && request.state != RequestState::Allowed;
     Ok(if is_overruled { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// What a line says to a question. `deny` leaves it to the agent, unless that is a choice.
+pub(super) fn reply(question: &Question, line: &str) -> (Choice, Option<String>) {
+    if line == "deny" && !question.choices.iter().any(|choice| choice == line) {
+        return (Choice::Answer(Answer::Deny), None);
+    }
+    (Choice::Answer(Answer::Allow), Some(question.answer_of(line).to_owned()))
 }
 
 /// Sends the answer, and describes the outcome with any rule that is now offered because of it.

@@ -16,7 +16,9 @@ mod hosts;
 mod journal;
 mod lint;
 mod login;
+mod logs;
 mod mcp;
+mod message;
 mod notify;
 mod passkeys;
 mod preferences;
@@ -57,9 +59,13 @@ enum Command {
     Run(run::RunArgs),
     /// List teams, show one, or give it more money or time
     Teams(OwnerArgs<teams::TeamsArgs>),
-    /// Show the calls that wait for an answer
+    /// Print an agent's conversation: what it said, and each call with its verdict and its output
+    Logs(OwnerArgs<logs::LogsArgs>),
+    /// Write to an agent that is at work
+    Message(OwnerArgs<message::MessageArgs>),
+    /// Show the calls and the questions that wait for an answer
     Requests(OwnerArgs<requests::RequestsArgs>),
-    /// Allow or deny a request
+    /// Allow or deny a request, or answer a question
     Answer(OwnerArgs<answer::AnswerArgs>),
     /// Stop a team, or a run and its descendants. The work stays on the branches
     Stop(OwnerArgs<stop::StopArgs>),
@@ -131,6 +137,8 @@ impl Cli {
         match self.command {
             Command::Run(args) => block_on(run::run(args)),
             Command::Teams(args) => block_on(args.run(teams::run)),
+            Command::Logs(args) => block_on(args.run(logs::run)),
+            Command::Message(args) => block_on(args.run(message::run)),
             Command::Requests(args) => block_on(args.run(requests::run)),
             Command::Answer(args) => block_on(args.run(answer::run)),
             Command::Stop(args) => block_on(args.run(stop::run)),

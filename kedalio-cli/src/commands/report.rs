@@ -84,10 +84,12 @@ fn heading(text: &mut Text, title: &str, entries: usize) {
 }
 
 fn request(text: &mut Text, summary: &RequestSummary, verb: &str) {
-    let RequestSummary { request, run, tool, host, holds_back_work, serious } = summary;
+    let RequestSummary { request, run, tool, host, holds_back_work, is_question, serious } =
+        summary;
     let serious = if *serious { " (serious)" } else { "" };
     let what = match host {
         Some(host) => format!("connect to {host}"),
+        None if *is_question => "have a question answered".to_owned(),
         None if *holds_back_work => "push changes to restricted files".to_owned(),
         None => format!("use {tool}"),
     };

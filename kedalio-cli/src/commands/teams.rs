@@ -3,7 +3,6 @@
 use anyhow::Result;
 use kedalio_api::AuditEntry;
 use kedalio_core::{DurationSpec, Extension, RunId, RunView, Usd, Verdict};
-use kedalio_text::precise_money;
 
 use super::review;
 use crate::arguments::run_or_team;
@@ -89,9 +88,8 @@ async fn extend(
 ) -> Result<()> {
     let (path, body) = (format!("/runs/{run}/{call}"), Extension { cost, deadline, key: None });
     let run: RunView = session.post(&path, &body).await?;
-    format.print(&run, |text, RunView { id, team, state, available, budget, .. }| {
-        let (available, deadline) = (precise_money(*available), utc_time(budget.deadline));
-        text.line(format_args!("{id} is {state}, with {available} available until {deadline}."));
+    format.print(&run, |text, RunView { team, state, .. }| {
+        text.line(render::team::funds(&run));
         if session.server().is_none() && state.is_live() && run.engine.is_hosted() {
             text.line(format_args!("No server is running. To go on: kedalio run --follow {team}"));
         }

@@ -2,12 +2,13 @@
 //!
 //! Their calls are decided, their costs booked and their commits pushed as any agent's are.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use futures_util::future::BoxFuture;
+use kedalio_api::conversation::StepContent;
 use kedalio_api::{Account, EngineReport, Spend};
 use kedalio_core::{Call, DataClass, Engine, RequestId, RunId, RunState, Usd};
 use kedalio_host::HostError;
@@ -122,6 +123,7 @@ impl ScriptedAgent {
             summary +=
                 &format!("\n- {}", child_summary.unwrap_or_else(|| format!("{run} is {state}.")));
         }
+        self.run.record(StepContent::Said { text: summary.clone() });
         Ok(TurnEnd::Finished(summary))
     }
 
@@ -133,15 +135,33 @@ impl ScriptedAgent {
 
     async fn perform(&self, step: &Step) -> Result<(), StepError> {
         match *step {
-            Step::Read(name) => self.request_file("Read", name).await.map(drop),
+            Step::Say(text) => {
+                self.run.record(StepContent::Said { text: text.to_owned() });
+                Ok(())
+            }
+            Step::Ask(question, choices) => {
+                self.tool(
+                    "ask",
+                    json!({ "question": question, "choices": choices, "owner": true }),
+                )
+                .await?;
+                self.tool("wait", Value::Null).await?;
+                Ok(())
+            }
+            Step::Read(name) => {
+                self.on_file("Read", name, json!({}), |file| fs::read_to_string(file)).await
+            }
             Step::Write(name, text) => {
-                let file = self.request_file("Write", name).await?;
-                Ok(write(&file, text).map_err(at(&file))?)
+                let act = |file: &Path| write(file, text).map(|()| String::new());
+                self.on_file("Write", name, json!({ "content": text }), act).await
             }
             Step::Edit(name, old, new) => {
-                let file = self.request_file("Edit", name).await?;
-                let text = fs::read_to_string(&file).map_err(at(&file))?.replacen(old, new, 1);
-                Ok(write(&file, &text).map_err(at(&file))?)
+                let act = |file: &Path| {
+                    write(file, &fs::read_to_string(file)?.replacen(old, new, 1))
+                        .map(|()| String::new())
+                };
+                self.on_file("Edit", name, json!({ "old_string": old, "new_string": new }), act)
+                    .await
             }
             Step::Run(command) => self.run(command).await,
             Step::Start(child) => self.start(child).await,
@@ -153,22 +173,38 @@ impl ScriptedAgent {
         }
     }
 
-    async fn request_permission(&self, call: Call) -> Result<(), StepError> {
-        match self.run.decide(&fresh_id(), call, &self.launch.worktree.to_string_lossy()).await? {
-            Permission::Granted => Ok(()),
-            Permission::Refused(reason) => Err(StepError::Failed(reason)),
-        }
+    /// Has a call decided, makes it with `act` if it may, and records what it gave.
+    async fn call(
+        &self,
+        call: Call,
+        act: impl Future<Output = Result<Result<String, String>, HostError>>,
+    ) -> Result<(), StepError> {
+        let id = fresh_id();
+        let given =
+            match self.run.decide(&id, call, &self.launch.worktree.to_string_lossy()).await? {
+                Permission::Granted => act.await?,
+                Permission::Refused(reason) => Err(reason),
+            };
+        let (Ok(text) | Err(text)) = given.clone();
+        self.run.record(StepContent::Output { id, text, is_error: given.is_err() });
+        given.map(drop).map_err(StepError::Failed)
     }
 
-    async fn request_file(&self, tool: &str, name: &str) -> Result<PathBuf, StepError> {
+    async fn on_file(
+        &self,
+        tool: &str,
+        name: &str,
+        mut input: Value,
+        act: impl FnOnce(&Path) -> io::Result<String>,
+    ) -> Result<(), StepError> {
         let file = self.launch.worktree.join(name);
-        self.request_permission(Call::new(tool, json!({ "file_path": file }))).await.map(|()| file)
+        input["file_path"] = json!(file);
+        self.call(Call::new(tool, input), async { act(&file).map(Ok).map_err(at(&file)) }).await
     }
 
     async fn run(&self, command: &str) -> Result<(), StepError> {
-        self.request_permission(Call::bash(command)).await?;
         let tree = &self.launch.worktree;
-        shell(tree, command).await.map_err(at(tree))?.map_err(StepError::Failed)
+        self.call(Call::bash(command), async { shell(tree, command).await.map_err(at(tree)) }).await
     }
 
     async fn start(&self, child: &'static Role) -> Result<(), StepError> {

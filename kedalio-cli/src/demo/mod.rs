@@ -39,7 +39,14 @@ pub(crate) async fn serve(
 
     as_owner(&service, async |owner| {
         service.projects().add(owner, script::project(folder.path()).await?).await?;
-        service.teams().start(owner, script::team()).await?;
+        let has_sandbox = service
+            .settings()
+            .fleet()
+            .await?
+            .hosts
+            .iter()
+            .all(|host| host.report.sandbox_problem.is_none());
+        service.teams().start(owner, script::team(has_sandbox)).await?;
         for assignment in script::assignments() {
             service.assignments().add(owner, assignment).await?;
         }
@@ -50,7 +57,7 @@ pub(crate) async fn serve(
     let mut text = Text::new();
     text.styled_line(Tone::Strong, "Kedalio's demo is ready. Open this link to sign in:");
     text.end_line().add("  ").line(service.auth().sign_in_link().await?.expose_secret()).end_line();
-    text.line("Six scripted agents are at work on a bakery's site, and two will soon need you.");
+    text.line("Six scripted agents are at work on a bakery's site, and three will soon need you.");
     text.line("No model is called, and no money is spent.");
     text.line(format_args!("The link works once. For another: kedalio login --data {folder}"));
     text.line(match named {

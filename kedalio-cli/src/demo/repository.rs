@@ -63,15 +63,14 @@ pub(super) fn write(file: &Path, text: &str) -> io::Result<()> {
     fs::write(file, text)
 }
 
-/// Runs one of the script's own commands, away from the user's git settings. The inner error is
-/// what a command that failed has printed.
-pub(super) async fn shell(folder: &Path, command: &str) -> io::Result<Result<(), String>> {
+/// Runs one of the script's own commands, away from the user's git settings. It gives what
+/// that printed, as the inner error if it failed.
+pub(super) async fn shell(folder: &Path, command: &str) -> io::Result<Result<String, String>> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).current_dir(folder).stdin(Stdio::null()).kill_on_drop(true);
     shell.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
     let output = shell.env("GIT_CONFIG_NOSYSTEM", "1").output().await?;
-    if output.status.success() {
-        return Ok(Ok(()));
-    }
-    Ok(Err(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned()))
+    let printed =
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
+    Ok(if output.status.success() { Ok(printed) } else { Err(printed) })
 }

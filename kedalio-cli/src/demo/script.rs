@@ -5,7 +5,7 @@ use std::path::Path;
 use kedalio_api::{NewAssignment, NewTeam, NewWhen, ProjectChange, RuleEdit};
 use kedalio_core::{BudgetSpec, Restrictions, Usd, Verdict};
 
-use self::Step::{Edit, Gather, Read, Run, Start, Try, Write};
+use self::Step::{Ask, Edit, Gather, Read, Run, Say, Start, Try, Write};
 use super::repository;
 
 const PROJECT: &str = "demo/bakery";
@@ -26,6 +26,9 @@ pub(super) struct Role {
 
 #[derive(Debug)]
 pub(super) enum Step {
+    Say(&'static str),
+    /// Puts a question with these choices to the owner, and waits for the reply.
+    Ask(&'static str, &'static [&'static str]),
     Read(&'static str),
     Write(&'static str, &'static str),
     /// In a file, replaces one text with another.
@@ -53,7 +56,7 @@ impl Role {
     }
 }
 
-/// Within half a minute, two of its children need the owner.
+/// Within half a minute, three of its children need the owner.
 static LEAD: Role = Role {
     brief: "Get the bakery's site ready for the weekend.\n\nIt needs a menu in English and \
         Italian, a dark theme, working links and the right opening hours. It is done when the \
@@ -61,6 +64,7 @@ static LEAD: Role = Role {
     edits: &[],
     steps: &[
         Read("README.md"),
+        Say("These are four separate jobs, so I will hand each to an agent of its own."),
         Start(&LINKS),
         Start(&HOURS),
         Start(&MENU),
@@ -77,6 +81,7 @@ static LINKS: Role = Role {
     brief: "Mend the broken links, and clear out the old site",
     edits: &["/index.html", "/old-site/**"],
     steps: &[
+        Say("First, let me see which links are broken."),
         Try(&Run(CHECK_LINKS)),
         Edit("index.html", "old-site/opening.html", "hours.html"),
         Run("git commit -am 'Link to the new opening hours'"),
@@ -92,6 +97,7 @@ static HOURS: Role = Role {
     edits: &["/hours.html"],
     steps: &[
         Read("hours.html"),
+        Say("The digits are swapped: it should be 13:00."),
         Edit("hours.html", "31:00", "13:00"),
         Run("git commit -am 'Close at 13:00 on Sundays'"),
         Run("git push origin HEAD:main"),
@@ -154,6 +160,10 @@ static THEME: Role = Role {
         ),
         Run("git diff"),
         Run("git commit -am 'Add a dark theme'"),
+        Ask(
+            "The dark theme follows each reader's own setting. Should the site also get a switch?",
+            &["No, leave it as it is", "Yes, in a later change"],
+        ),
     ],
     done: "The site follows the reader's light or dark setting.",
     undone: "There is no dark theme yet.",
@@ -186,12 +196,13 @@ pub(super) async fn project(folder: &Path) -> anyhow::Result<ProjectChange> {
     })
 }
 
-/// The team that plays the script in [`project`].
-pub(super) fn team() -> NewTeam {
+/// The team that plays the script in [`project`]. A check runs only in a sandbox.
+pub(super) fn team(has_sandbox: bool) -> NewTeam {
     let budget =
         BudgetSpec { cost: Some(Usd::dollars(10)), concurrent: Some(6), ..BudgetSpec::default() };
     NewTeam {
         brief: LEAD.brief.into(),
+        check: has_sandbox.then(|| CHECK_LINKS.into()),
         project: Some(PROJECT.into()),
         budget: Some(budget),
         ..NewTeam::default()

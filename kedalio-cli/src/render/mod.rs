@@ -1,6 +1,7 @@
 //! Terminal output for the API's types, and shared formatting of times, counts and long text.
 
 pub(crate) mod assignment;
+pub(crate) mod conversation;
 pub(crate) mod pull;
 pub(crate) mod request;
 pub(crate) mod rules;

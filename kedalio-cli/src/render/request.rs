@@ -21,9 +21,17 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
         RequestState::Pending => {
             text.styled(Tone::Caution, format_args!("waits for {}", request.holder))
         }
-        ended => text.add(ended),
+        _ => text.add(state(request)),
     };
     text.end_line().prose_field("from", format_args!("{run}: {}", first_line(brief, BRIEF_SHOWN)));
+    if let Some(question) = &request.question {
+        text.prose_field("question", question.text.trim());
+        let choices =
+            (1..).zip(&question.choices).map(|(number, choice)| format!("{number}. {choice}"));
+        text.prose_list("choices", choices);
+        text.prose_list("answer", request.resolution.as_ref().map(|_| ending(request)));
+        return;
+    }
     text.list("in", [context.cwd.as_ref().unwrap_or(&context.worktree)]);
     text.list("branch", &context.branch);
     text.list("found", &request.findings);
@@ -52,9 +60,17 @@ pub(crate) fn describe(text: &mut Text, request: &Request, brief: &str) {
     text.list("push", &request.pushes);
 }
 
+fn state(request: &Request) -> String {
+    match (&request.question, request.state) {
+        (Some(_), RequestState::Allowed) => "answered".to_owned(),
+        (Some(_), RequestState::Denied) => "left to the agent".to_owned(),
+        (_, state) => state.to_string(),
+    }
+}
+
 /// How it ended, such as `denied by owner: use the test database`.
 pub(crate) fn ending(request: &Request) -> String {
-    let mut ending = request.state.to_string();
+    let mut ending = state(request);
     let Some(resolution) = &request.resolution else { return ending };
     if resolution.answer == Some(Answer::Session) && request.state == RequestState::Allowed {
         ending += " for the session";
@@ -76,6 +92,10 @@ pub(crate) fn how_to_answer(request: &Request) -> String {
     let id = &request.id;
     if request.serious {
         format!("To deny it: kedalio answer {id} deny")
+    } else if request.question.is_some() {
+        format!(
+            "To answer: kedalio answer {id} TEXT (or a choice's number, or deny to let it decide)"
+        )
     } else if request.host.is_some() {
         format!("To answer: kedalio answer {id} allow (or always, for the whole project, or deny)")
     } else if request.holds_back_work() {

@@ -50,12 +50,20 @@ pub(crate) fn tree(text: &mut Text, runs: &[RunView]) {
             Some(_) => ("├─ ", "│  "),
         };
         let indent = indent.unwrap_or_default();
-        names.push(format!("{indent}{connector}{}", run.id));
+        // The line of its present step continues the lines that lead to its children and siblings.
+        let to_children = if last_child.contains_key(&Some(&run.id)) { "│ " } else { "  " };
+        names.push((
+            format!("{indent}{connector}{}", run.id),
+            format!("{indent}{below}{to_children}"),
+        ));
         indents.insert(&run.id, indent + below);
     }
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    for (name, run) in names.iter().zip(runs) {
+    let width = names.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    for ((name, below), run) in names.iter().zip(runs) {
         run_line(text.add(format_args!("{name:<width$}")), run);
+        if let Some(step) = &run.step {
+            text.add(below).styled_prose(Tone::Quiet, format_args!("› {step}")).end_line();
+        }
     }
 }
 
@@ -99,6 +107,12 @@ pub(crate) fn resume_hint(run: &RunView) -> Option<String> {
     Some(format!("{id} {what}. To go on: kedalio teams resume {id} {more}"))
 }
 
+/// What a run has to work with.
+pub(crate) fn funds(RunView { id, state, available, budget, .. }: &RunView) -> String {
+    let (available, deadline) = (precise_money(*available), utc_time(budget.deadline));
+    format!("{id} is {state}, with {available} available until {deadline}.")
+}
+
 pub(crate) fn limits(text: &mut Text, team: &TeamView) {
     let (budget, lead) = (team.budget, &team.runs[0]);
     let engine = [Some(lead.engine.to_string()), lead.model.clone(), lead.account.clone()];
@@ -137,6 +151,10 @@ pub(crate) fn report(text: &mut Text, team: &TeamView, changes: Option<&Changes>
     pull_request(text, team);
     if let Some(hint) = resume_hint(&team.runs[0]) {
         text.end_line().styled_line(Tone::Caution, hint);
+    }
+    if team.runs[0].engine.is_hosted() && !team.state.is_live() {
+        text.end_line().line(format_args!("To read its conversation: kedalio logs {}", team.id));
+        text.line(format_args!("To give it more to do: kedalio run --continue {} BRIEF", team.id));
     }
     text.end_line().add(format_args!("Team {}: ", team.id)).styled(tone(team.state), team.state);
     text.add(". Total ").styled(Tone::Strong, precise_money(team.spent));

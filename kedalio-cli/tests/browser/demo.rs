@@ -8,7 +8,7 @@ use crate::driver::Browser;
 #[test]
 fn the_demo_goes_from_its_link_to_a_push_that_a_passkey_allows() {
     let home = tempfile::tempdir().unwrap();
-    let demo = Demo::start(&home, &[]);
+    let demo = Demo::start_with_sandbox(&home);
     let browser = Browser::start(&demo.owner.url);
     browser.add_authenticator();
     browser.open(&demo.link[demo.link.find("/login").unwrap()..]);
@@ -32,7 +32,17 @@ fn the_demo_goes_from_its_link_to_a_push_that_a_passkey_allows() {
     browser.press("Allow with passkey");
     browser.does_not_see("Allow with passkey");
 
+    browser.open(&format!("/requests/{}", demo.question()));
+    browser.press("No, leave it as it is");
+    browser.sees("Answered");
+
     let lead = demo.ended_team()["runs"][0].take();
+    browser.open(&format!("/teams/{team}"));
+    browser.sees("Verified");
+    browser.audit("demo-verified");
+    browser.press("Give the site a dark theme, for those who order before dawn");
+    browser.sees_in("#conversation", "No, leave it as it is");
+    browser.audit("demo-conversation");
     let summary = text(&lead["summary"]);
     assert_has(&summary, &["removed the old site", "live on main"]);
     assert!(demo.git("show main:hours.html").contains("13:00"));

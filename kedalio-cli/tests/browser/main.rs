@@ -5,6 +5,7 @@
 
 mod assignments;
 mod busy_screens;
+mod conversation;
 mod demo;
 mod driver;
 mod fixture;

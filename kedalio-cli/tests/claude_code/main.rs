@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod check;
+mod conversation;
 mod default_rules;
 mod faults;
 mod finishing;

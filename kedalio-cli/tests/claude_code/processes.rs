@@ -82,14 +82,13 @@ fn a_clean_shutdown_saves_the_work_and_the_next_host_goes_on() {
 }
 
 #[test]
-fn an_engine_that_crashes_fails_its_run_and_leaves_nothing_running() {
+fn an_engine_that_crashes_is_started_again_and_leaves_nothing_running() {
     let mut env = EngineFixture::new();
     let crash = "(setsid sleep 600 &); kill -9 $CLAUDE_PID; sleep 600";
     let team = env.serve_lead(Script::new().write("draft", "d").bash(crash), json!({}));
 
     let lead = team.end_of(1);
-    assert_eq!(lead.state, RunState::Failed);
-    assert!(lead.summary.unwrap().starts_with("the engine ended by itself"));
+    assert_eq!(lead.state, RunState::Done, "{lead:?}");
     assert!(env.processes().is_empty());
     assert_eq!(team.file(1, "draft").unwrap(), "d");
 }

@@ -12,5 +12,6 @@ mod projects;
 mod prompts;
 mod run;
 mod sandbox;
+mod talk;
 mod teams;
 mod transcripts;

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod confinement;
+mod conversation;
 mod faults;
 mod rules;
 mod team;

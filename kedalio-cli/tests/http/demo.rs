@@ -17,6 +17,7 @@ fn the_demos_agents_heed_denials_and_leave_nothing_behind() {
         let path = format!("/requests/{}/answer", text(&request["id"]));
         demo.owner.post(&path, json!({"answer": "deny", "note": note})).ok();
     }
+    demo.owner.answer(&demo.question(), "deny").ok();
     let team = demo.ended_team();
     let (runs, lead) = (team["runs"].as_array().unwrap(), &team["runs"][0]);
     assert!(

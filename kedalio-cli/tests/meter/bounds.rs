@@ -271,6 +271,8 @@ fn a_request_whose_cost_cannot_be_bounded_is_refused_and_says_why() {
         let fixture = MeterFixture::new(api, "1000");
         for (changes, why) in cases {
             let answer = fixture.ask(&fixture.hello(changes));
+            // An unknown field is refused as the provider would, so that an engine leaves it out.
+            let status = if ["mcp_servers", "fallbacks"].contains(&why) { 400 } else { status };
             assert!(answer.status == status && answer.text.contains(why), "{why}: {}", answer.text);
         }
         for body in ["", "[]", "{\"model\":", &"[".repeat(10_000)] {

@@ -153,15 +153,15 @@ fn an_engine_gets_over_a_cut_stream_and_an_answer_that_reaches_its_limit() {
 }
 
 #[test]
-fn a_provider_that_keeps_sending_nonsense_fails_the_run_and_says_so() {
+fn a_provider_that_sends_nonsense_for_a_while_is_waited_out() {
     for mut env in [EngineFixture::new(), EngineFixture::new().with_codex()] {
         let provider = add_provider(&mut env);
-        provider.fail(vec![Fault::Malformed; 50]);
+        provider.fail(vec![Fault::Malformed; 3]);
         let lead = env.serve().start(json!({})).end_of(1);
 
-        assert_eq!(lead.state, RunState::Failed);
+        assert_eq!(lead.state, RunState::Done, "{lead:?}");
         check_ledger(&lead, &provider);
-        assert!(lead.summary.unwrap().contains("cut off, malformed or endless"));
+        assert!(lead.estimated > kedalio_core::Usd::ZERO);
     }
 }
 

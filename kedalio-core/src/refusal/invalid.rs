@@ -82,6 +82,8 @@ messages! {
         WorktreeOverlaps => "{OWN_WORKTREE}: this one overlaps another run's";
         WorktreeHasSecrets => "{OWN_WORKTREE}: this one holds the home folder or the host's token";
         BadFinishOutcome => "a run finishes as done, failed or out_of_budget";
+        BadChoices { max: usize, length: usize }
+            => "a question has at most {max} choices, each one line of 1 to {length} bytes";
         EmptyExtension => "name a cost to add, or a new deadline";
         DeadlineShortened { run: RunId, deadline: Timestamp }
             => "the deadline of {run} is already later, at {deadline}; it can only be extended";

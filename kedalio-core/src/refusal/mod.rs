@@ -36,6 +36,7 @@ messages! {
         NotResumable { run: RunId }
             => "{run} cannot be resumed: only a run that has failed, or is out of budget, \
                 expired or lost, can";
+        StillLive { run: RunId } => "{run} has not ended, so it takes a message instead";
         NotDone { run: RunId } => "{run} is not done, so it cannot be sent back to work";
         ReworkLimit { max: usize } => "this team was sent back to work {max} times, which is the limit";
         RequestClosed { request: RequestId, state: RequestState }
@@ -140,9 +141,10 @@ impl Refusal {
             Self::KeyReused { .. } => ("conflict", Conflict),
             Self::RunEnded { .. } => ("ended", Conflict),
             Self::NotEnding { .. } => ("not_ending", Conflict),
-            Self::NotResumable { .. } | Self::NotDone { .. } | Self::ReworkLimit { .. } => {
-                ("not_resumable", Conflict)
-            }
+            Self::NotResumable { .. }
+            | Self::StillLive { .. }
+            | Self::NotDone { .. }
+            | Self::ReworkLimit { .. } => ("not_resumable", Conflict),
             Self::RequestClosed { .. }
             | Self::FollowUpClosed { .. }
             | Self::AssignmentClosed { .. } => ("closed", Conflict),

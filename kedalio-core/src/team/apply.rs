@@ -101,6 +101,7 @@ impl Team {
                 self.review.rounds.push(keys);
                 self.review.length = Some(length);
             }
+            EventKind::Continued { length, .. } => self.review.length = Some(length),
             EventKind::RunEnding { run, outcome, summary } => {
                 let run = &mut self.tree[&run];
                 run.delay = None;
@@ -207,7 +208,8 @@ impl Team {
                 self.pending.remove(&request.index());
                 let request = &mut self.requests[request.index()];
                 (request.state, request.note) = (resolution.state, resolution.note.clone());
-                if request.deferred && resolution.answer == Some(Answer::Allow) {
+                let is_put_off = request.deferred && request.question.is_none();
+                if is_put_off && resolution.answer == Some(Answer::Allow) {
                     self.tree[&request.run].memory.allowed_once.push(request.id.clone());
                 }
                 (request.resolution, request.due) = (Some(resolution), None);
@@ -262,7 +264,8 @@ impl Team {
     fn remove_request_message(&mut self, id: &RequestId) {
         if let Actor::Run(holder) = &self.requests[id.index()].holder {
             self.tree[holder].inbox.unread.retain(|entry| {
-!matches!(&entry.body, MessageBody::Request { request, .. } if request == id)
+!matches!(&entry.body, MessageBody::Request { request, .. } | MessageBody::Question { request, .. }
+                    if request == id)
 });
         }
     }

@@ -42,7 +42,11 @@ pub enum Command {
     /// asker's inbox, and an allow lets the same call run once, under a new id. It does nothing to
     /// a request that has ended.
     Defer { request: RequestId },
-    /// Answers a request. Allowing a serious one takes a `passkey`.
+    /// Opens a request for a question, which goes to the nearest run above, or to the owner. The
+    /// run works on, and is not done while it is open. The reply reaches its inbox.
+    Ask { run: RunId, id: String, question: super::Question },
+    /// Answers a request. Allowing a serious one takes a `passkey`. A question is answered by
+    /// allowing it, with the answer as the `note`, and declined by denying it.
     Answer {
         by: Actor,
         request: RequestId,
@@ -82,6 +86,9 @@ pub enum Command {
     Fund { by: Actor, run: RunId, extension: Extension },
     /// Restarts one run that ran out or failed, after raising its cost or deadline.
     Resume { by: Actor, run: RunId, extension: Extension },
+    /// The owner sets a run that has ended, however it did, to work on a new brief. It has what is
+    /// left of its money and the `extension`'s, and by default as long as the team was first given.
+    Continue { run: RunId, brief: String, extension: Extension },
     /// Puts a message in the inbox of a run below the sender.
     Send { by: Actor, to: RunId, text: String, key: Option<String> },
     /// Takes the messages numbered up to `through` out of the inbox.
@@ -160,6 +167,8 @@ pub enum Reply {
     Connection(ConnectionRuling),
     /// The follow-up that was scheduled.
     Scheduled(FollowUpId),
+    /// The request that a question opened.
+    Asked(RequestId),
 }
 
 /// The verdict on a run's call.
@@ -217,6 +226,9 @@ pub struct TeamSpec {
     /// Whether a hosted lead's work is to be handed in for review once it is done.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub wants_review: bool,
+    /// How hard its hosted agents' models think. By default as their engines choose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<crate::Effort>,
 }
 
 impl TeamSpec {

@@ -32,6 +32,7 @@ impl Team {
         let allowed = run.memory.allowed_once.iter().filter_map(|id| self.request(id).ok());
         allowed.chain(self.pending_requests_of(&run.id)).filter(move |request| {
             request.deferred
+                && request.question.is_none()
                 && request.pushes == pushes
                 && call_fingerprint(&request.call, &request.context)
                     == call_fingerprint(call, context)
@@ -58,7 +59,10 @@ impl Step<'_> {
         };
         if is_news && self.team.tree[&request.run].is_active() {
             let Request { run, state, note, host, .. } = request.clone();
-            let body = MessageBody::Answered { request: id.clone(), state, note, host };
+            let body = match request.question {
+                Some(_) => request.reply(),
+                None => MessageBody::Answered { request: id.clone(), state, note, host },
+            };
             self.deliver(run, body);
         }
     }

@@ -75,6 +75,8 @@ pub enum EventKind {
     Submitted { submission: Submission },
     /// The lead was just resumed for the feedback with these keys, and has `length` to work.
     Reworking { keys: Vec<String>, length: DurationSpec },
+    /// The owner has just resumed the run with a new brief. The team was first given `length`.
+    Continued { run: RunId, length: DurationSpec },
     /// The run may do nothing more. It stays live until its processes are gone.
     RunEnding { run: RunId, outcome: Outcome, summary: Option<String> },
     /// The run's end is complete, and its open holds are booked in full as estimates.

@@ -35,7 +35,7 @@ impl Run {
 }
 
 impl Team {
-    fn plan_extension(
+    pub(super) fn plan_extension(
         &self,
         now: Timestamp,
         by: &Actor,

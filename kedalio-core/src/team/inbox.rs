@@ -42,6 +42,12 @@ pub enum MessageBody {
     },
     /// A request that no call waited for has ended: a deferred one, or an allowed one for `host`.
     Answered { request: RequestId, state: RequestState, note: Option<String>, host: Option<String> },
+    /// A run below asks a question. `note` is what the previous holder said in passing it up.
+    Question { request: RequestId, run: RunId, question: super::Question, note: Option<String> },
+    /// The run's question has ended: answered or declined `from` someone, or else by time.
+    Reply { request: RequestId, from: Option<Actor>, is_answered: bool, text: Option<String> },
+    /// The run had ended, and the owner has a new brief for it.
+    Continued { brief: String, available: Usd },
     /// The run's money is nearly gone. This alone never wakes a run.
     Warning { available: Usd },
     /// The run had run out or failed, and goes on.
@@ -252,6 +258,35 @@ impl fmt::Display for MessageBody {
                 }?;
                 note.iter().try_for_each(|text| write!(out, " Note: {}", quote(text)))
             }
+            Self::Question { request, run, question, note } => {
+                write!(out, "Question {request}: run {run} asks {}.", quote(&question.text))?;
+                if !question.choices.is_empty() {
+                    write!(out, " Its choices: {}.", serde_json::json!(question.choices))?;
+                }
+                if let Some(note) = note {
+                    write!(out, " It was passed up with the note {}.", quote(note))?;
+                }
+                write!(
+                    out,
+                    " Call `answer` with `allow`, and your reply as the note, or pass it up."
+                )
+            }
+            Self::Reply { request, from: Some(from), is_answered: true, text } => {
+                let text = quote(text.as_deref().unwrap_or_default());
+                write!(out, "Answer from {from} to your question {request}: {text}")
+            }
+            Self::Reply { request, text, .. } => {
+                write!(
+                    out,
+                    "Your question {request} got no answer. Decide, and say what you decided."
+                )?;
+                text.iter().try_for_each(|text| write!(out, " Note: {}", quote(text)))
+            }
+            Self::Continued { brief, available } => write!(
+                out,
+                "The owner has more for you to do, with ${available} available. Your working tree \
+                 is at your last commit. The new brief:\n{brief}"
+            ),
             Self::Warning { available } => write!(
                 out,
                 "Your budget is nearly spent: ${available} is left. Commit your work and wrap up."
@@ -265,8 +300,8 @@ impl fmt::Display for MessageBody {
             Self::OpenQuestion => write!(
                 out,
                 "You ended with a question, and nobody is there to answer. If you cannot go on \
-                 without the answer, call `give_up` as blocked. Otherwise decide, do what \
-                 remains, and give your whole summary again, with no question at its end."
+                 without the answer, put it with `ask`. Otherwise decide, do what remains, and \
+                 give your whole summary again, with no question at its end."
             ),
             Self::CheckFailed { command, output, base_fails } => {
                 let base = match base_fails {

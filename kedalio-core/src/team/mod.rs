@@ -10,6 +10,7 @@ mod chain;
 mod check;
 mod command;
 mod connections;
+mod continuation;
 mod deferral;
 mod delay;
 mod ending;
@@ -29,6 +30,7 @@ mod memory;
 mod model_calls;
 mod pushed_edits;
 mod pushes;
+mod question;
 mod replay;
 mod request;
 mod rework;
@@ -65,6 +67,7 @@ pub use self::location::CallLocation;
 pub use self::pushed_edits::{PushedEdits, RestrictedEdit};
 use self::pushes::Publication;
 pub use self::pushes::RefUpdate;
+pub use self::question::Question;
 pub use self::request::{Answer, Cause, Escalation, Passkey, Request, RequestState, Resolution};
 use self::rework::Review;
 pub use self::rework::Submission;
@@ -72,7 +75,9 @@ pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
-use crate::{DurationSpec, FollowUpId, Restrictions, Result, RunId, TeamId, Timestamp};
+use crate::{
+    DurationSpec, Effort, FollowUpId, RequestId, Restrictions, Result, RunId, TeamId, Timestamp,
+};
 
 /// A tree of runs with its budget, inboxes and requests. Its serde form is a snapshot, and one
 /// that contradicts itself fails to deserialize.
@@ -116,6 +121,8 @@ pub struct TeamConfig {
     check: Option<Check>,
     #[serde(default, skip_serializing_if = "run::is_default")]
     wants_review: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    effort: Option<Effort>,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -160,6 +167,17 @@ impl Team {
         updates: Vec<RefUpdate>,
     ) -> Result<(Ruling, Vec<Event>)> {
         self.step(now, |step| step.push(run, updates))
+    }
+
+    /// [`Command::Ask`], with its reply as the request's id.
+    pub fn ask(
+        &mut self,
+        now: Timestamp,
+        run: &RunId,
+        id: String,
+        question: Question,
+    ) -> Result<(RequestId, Vec<Event>)> {
+        self.step(now, |step| step.ask(run, id, question))
     }
 
     /// [`Command::FollowUp`], with its reply as the follow-up's id.
@@ -264,6 +282,10 @@ impl<'a> Step<'a> {
             Command::FollowUp { run, brief, at, key } => {
                 return self.schedule_follow_up(run, brief, at, key).map(Reply::Scheduled);
             }
+            Command::Ask { run, id, question } => {
+                return self.ask(&run, id, question).map(Reply::Asked);
+            }
+            Command::Continue { run, brief, extension } => self.continue_run(run, brief, extension),
             Command::CancelFollowUp { by, follow_up } => self.cancel_follow_up(&by, follow_up),
             Command::CloseFollowUps => {
                 self.close_follow_ups();

@@ -79,6 +79,7 @@ impl Team {
             }
             EventKind::RunEnding { run, .. }
             | EventKind::Delayed { run, .. }
+            | EventKind::Continued { run, .. }
             | EventKind::CheckDue { run, .. }
             | EventKind::Failing { run, .. }
             | EventKind::AccountChanged { run, .. }

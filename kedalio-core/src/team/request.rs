@@ -32,6 +32,9 @@ pub struct Request {
     /// What a host has found in a push, if that is what is asked about. Only the owner passes it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<PushFinding>,
+    /// The question, if the run asks one and not for a call. Once it is `allowed`, `note` answers it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<super::Question>,
     /// Whether the agent has gone on without waiting. An allow then lets it make the call again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deferred: bool,
@@ -158,7 +161,11 @@ impl Request {
     /// Whether it shows what the owner is willing to allow, and so counts towards a rule.
     pub fn is_precedent(&self) -> bool {
         let by_owner = self.resolution.as_ref().is_some_and(|end| end.by == Some(Actor::Owner));
-        by_owner && self.state == RequestState::Allowed && !self.serious && !self.holds_back_work()
+        by_owner
+            && self.state == RequestState::Allowed
+            && !self.serious
+            && !self.holds_back_work()
+            && self.question.is_none()
     }
 }
 
@@ -173,8 +180,13 @@ impl Team {
     /// unasked: an empty list if it does so already. None if no rule should, as for a push, or can,
     /// as for a call that an `ask` rule names.
     pub fn project_rules_for(&self, id: &RequestId) -> Result<Option<Vec<String>>> {
-        let Request { call, context, serious, pushes, .. } = self.request(id)?;
-        if *serious || !pushes.is_empty() || call.is_push_of_files() || self.project().is_none() {
+        let Request { call, context, serious, pushes, question, .. } = self.request(id)?;
+        if *serious
+            || question.is_some()
+            || !pushes.is_empty()
+            || call.is_push_of_files()
+            || self.project().is_none()
+        {
             return Ok(None);
         }
         let lead = self.tree.lead();

@@ -6,7 +6,7 @@ use super::{
     Resolution, Step,
 };
 use crate::refusal::ensure;
-use crate::validate::{Field, check_text};
+use crate::validate::{Field, check_filled, check_text};
 use crate::{Actor, DurationSpec, Forbidden, Refusal, RequestId, Result, RunId, Verdict};
 
 /// How long a denied call is denied again without a new request.
@@ -24,7 +24,10 @@ impl Step<'_> {
         let request = self.team.request(id)?;
         ensure!(by == Actor::Owner || by == request.holder, Forbidden::OnlyHolderAnswers);
         let is_repeat = |end: &Resolution| match &end.by {
-            Some(answerer) => *answerer == by && end.answer == Some(answer),
+            Some(answerer) => {
+                let says_the_same = request.question.is_none() || end.note == note;
+                *answerer == by && end.answer == Some(answer) && says_the_same
+            }
             // A new rule has allowed it, perhaps one that was added along with this answer.
             None => end.state == RequestState::Allowed && answer != Answer::Deny,
         };
@@ -32,6 +35,9 @@ impl Step<'_> {
             return Ok(());
         }
         self.check_open(request, note.as_deref())?;
+        if request.question.is_some() && answer != Answer::Deny {
+            check_filled(Field::AnswerText, note.as_deref().unwrap_or_default())?;
+        }
         let passkey = passkey.filter(|proof| by == Actor::Owner && proof.request == *id);
         let is_confirmed = answer == Answer::Allow && passkey.is_some();
         let may_answer = !request.serious || answer == Answer::Deny || is_confirmed;
@@ -40,7 +46,7 @@ impl Step<'_> {
         // The rules are not checked here, since `govern` checks pending requests at each change.
         let (run, fingerprint) =
             (request.run.clone(), call_fingerprint(&request.call, &request.context));
-        let is_for_host = request.host.is_some();
+        let is_for_a_call = request.host.is_none() && request.question.is_none();
         let (request, until) = (id.clone(), self.now + DENIAL_COOLDOWN);
         let state =
             if answer == Answer::Deny { RequestState::Denied } else { RequestState::Allowed };
@@ -56,7 +62,7 @@ impl Step<'_> {
         self.tell_asker(id);
         match answer {
             // The run remembers a host's request itself, for as long as it lives.
-            _ if is_for_host => {}
+            _ if !is_for_a_call => {}
             Answer::Allow => {}
             Answer::Session => self.record(EventKind::Granted { run, fingerprint, request }),
             Answer::Deny => {
@@ -92,7 +98,7 @@ impl Step<'_> {
         for id in self.pending_ids() {
             let team = &*self.team;
             let request = &team.requests[id.index()];
-            if !request.findings.is_empty() {
+            if !request.findings.is_empty() || request.question.is_some() {
                 continue;
             }
             let Request { run, call, context, holder, serious, pushes, .. } = request;
@@ -170,10 +176,13 @@ impl Step<'_> {
         let team = &*self.team;
         let request = &team.requests[id.index()];
         let (mut holder, mut beyond) = (Actor::Owner, Vec::new());
-        let is_owners = request.serious || !request.findings.is_empty();
+        let question = request.question.as_ref();
+        let is_owners = request.serious
+            || !request.findings.is_empty()
+            || question.is_some_and(|question| question.is_for_owner);
         if let (Actor::Run(last), false) = (&request.holder, is_owners) {
             for ancestor in team.tree.ancestors(&team.tree[last]).filter(|run| run.can_answer()) {
-                if team.allows(ancestor, &request.call, &request.context) {
+                if question.is_some() || team.allows(ancestor, &request.call, &request.context) {
                     holder = Actor::Run(ancestor.id.clone());
                     break;
                 }
@@ -186,8 +195,11 @@ impl Step<'_> {
             }
             Actor::Run(run) => {
                 let Request { id: request, run: asker, call, reasons, .. } = request.clone();
-                let body =
-                    MessageBody::Request { request, run: asker, call, reasons, note: note.clone() };
+                let note = note.clone();
+                let body = match question.cloned() {
+                    Some(question) => MessageBody::Question { request, run: asker, question, note },
+                    None => MessageBody::Request { request, run: asker, call, reasons, note },
+                };
                 (Some(team.config.answer_within), Some((run.clone(), body)))
             }
         };

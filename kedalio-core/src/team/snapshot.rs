@@ -158,16 +158,18 @@ impl Team {
             && run.inbox.unread.iter().all(|entry| match &entry.body {
                 MessageBody::Result { run, .. } => self.tree.get(run).is_ok(),
                 MessageBody::Message { from, .. } => self.run_of(from).is_ok(),
-                MessageBody::Request { request, run, .. } => {
+                MessageBody::Request { request, run, .. }
+                | MessageBody::Question { request, run, .. } => {
                     self.request(request).is_ok_and(|request| request.run == *run)
                 }
-                MessageBody::Answered { request, .. } => {
+                MessageBody::Answered { request, .. } | MessageBody::Reply { request, .. } => {
                     self.request(request).is_ok_and(|request| request.run == run.id)
                 }
                 MessageBody::Warning { .. }
                 | MessageBody::OpenQuestion
                 | MessageBody::CheckFailed { .. }
                 | MessageBody::Rework { .. }
+                | MessageBody::Continued { .. }
                 | MessageBody::Resumed { .. }
                 | MessageBody::FollowUp { .. } => true,
             })

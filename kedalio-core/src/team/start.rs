@@ -49,6 +49,7 @@ impl Team {
             folder: spec.folder,
             check: spec.check,
             wants_review: spec.wants_review,
+            effort: spec.effort,
         };
         let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
@@ -70,6 +71,11 @@ impl Team {
     /// The folder of the repository in which its hosted agents begin, unless that is the top.
     pub fn folder(&self) -> Option<&str> {
         self.config.folder.as_deref()
+    }
+
+    /// How hard its hosted agents' models think, unless their engines choose.
+    pub fn effort(&self) -> Option<crate::Effort> {
+        self.config.effort
     }
 
     /// How many more runs can be live below `run`, or the ancestor whose ceiling is reached.

@@ -177,6 +177,7 @@ impl Team {
             pushes,
             host: None,
             findings: Vec::new(),
+            question: None,
             deferred: false,
             serious: ruling.verdict == Verdict::Serious,
             reasons: ruling.reasons,

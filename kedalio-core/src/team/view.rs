@@ -53,6 +53,9 @@ pub struct RunView {
     /// What holds it up: an outside fault, its background commands, or the team's check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<Delay>,
+    /// While it is live: the first line of what its agent last said or did. Only a server knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
     /// Why it failed, if that is one of the known reasons.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
@@ -199,6 +202,7 @@ impl Team {
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
             waiting_for: run.delay,
+            step: None,
             failure: run.attempt.failure,
             resumes: run.resumes,
             follow_ups: self.pending_follow_ups(|id| *id == run.id),

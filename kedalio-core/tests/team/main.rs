@@ -20,4 +20,5 @@ mod pushes;
 mod replay;
 mod requests;
 mod running_total;
+mod talk;
 mod verdicts;

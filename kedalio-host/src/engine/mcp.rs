@@ -50,3 +50,14 @@ pub(super) async fn serve_team_tools<'a>(
     };
     serve(message, || run.tools(), call).await
 }
+
+/// A tool's result as text. Any other part, such as an image, is only named.
+pub(super) fn text_of(content: &Value) -> String {
+    let Some(parts) = content.as_array() else {
+        return content.as_str().unwrap_or_default().to_owned();
+    };
+    let named = |part: &Value| format!("[{}]", part["type"].as_str().unwrap_or_default());
+    let texts =
+        parts.iter().map(|part| part["text"].as_str().map_or_else(|| named(part), str::to_owned));
+    Vec::from_iter(texts).join("\n")
+}

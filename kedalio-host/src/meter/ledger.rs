@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kedalio_api::conversation::StepContent;
 use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
 use kedalio_core::metering::{CostBound, Price};
 use kedalio_core::{RunId, RunState, RunView, Timestamp, Usd};
@@ -16,6 +17,7 @@ use uuid::Uuid;
 use super::failure::Failure;
 use super::outage::Outage;
 use crate::fs_util::{list_folder, write_atomically};
+use crate::recorder::Recorder;
 
 /// Well within the five minutes after which an engine gives up on a request and sends it again.
 const HOLD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -31,6 +33,8 @@ pub(crate) struct Ledger {
     client: Client,
     run: RunId,
     folder: PathBuf,
+    /// None for an external run, which records its own steps.
+    recorder: Option<Recorder>,
     unbooked: Mutex<VecDeque<Spend>>,
     flushing: tokio::sync::Mutex<()>,
     holding: tokio::sync::Mutex<()>,
@@ -71,14 +75,30 @@ pub(super) struct OpenHold {
 
 impl Ledger {
     /// Takes over what an earlier host left unbooked.
-    pub(crate) fn open(client: Client, run: RunId, folder: PathBuf) -> Self {
+    pub(crate) fn open(
+        client: Client,
+        run: RunId,
+        folder: PathBuf,
+        recorder: Option<Recorder>,
+    ) -> Self {
         let files = list_folder(&folder).map(|entry| entry.path());
         let read = |file| serde_json::from_slice(&fs::read(file).ok()?).ok();
         let unbooked = files.filter(|file| file.extension().is_none()).filter_map(read).collect();
         let (unbooked, problem) = (Mutex::new(unbooked), Mutex::default());
         let (flushing, holding, open_holds) = Default::default();
         let outage = Outage::new(client.clone(), run.clone());
-        Self { outage, client, run, folder, unbooked, flushing, holding, open_holds, problem }
+        Self {
+            outage,
+            recorder,
+            client,
+            run,
+            folder,
+            unbooked,
+            flushing,
+            holding,
+            open_holds,
+            problem,
+        }
     }
 
     /// Queues a cost for the next [`Ledger::flush`].
@@ -86,6 +106,9 @@ impl Ledger {
         let content = serde_json::json!(spend).to_string();
         if let Err(error) = write_atomically(&self.folder.join(&spend.id), content.as_bytes()) {
             tracing::warn!(run = %self.run, %error, "a crash now would lose a true cost");
+        }
+        if let Some(recorder) = self.recorder.as_ref().filter(|_| spend.cost > Usd::ZERO) {
+            recorder.record(StepContent::Cost { cost: spend.cost, estimate: spend.estimate });
         }
         self.unbooked.lock().push_back(spend);
     }

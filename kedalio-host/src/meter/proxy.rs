@@ -71,7 +71,11 @@ impl Meter {
         run: RunId,
         folder: PathBuf,
     ) -> Result<Self> {
-        Self::start(provider, Arc::new(Ledger::open(client, run, folder)), Redactor::default())
+        Self::start(
+            provider,
+            Arc::new(Ledger::open(client, run, folder, None)),
+            Redactor::default(),
+        )
     }
 
     pub(crate) fn start(

@@ -17,6 +17,7 @@ use crate::meter::Ledger;
 use crate::network::Network;
 use crate::notices::Notices;
 use crate::publisher::BranchPublisher;
+use crate::recorder::Recorder;
 use crate::redactor::Redactor;
 use crate::sandbox::Sandbox;
 use crate::text::fit_text;
@@ -35,6 +36,7 @@ pub(super) struct Agent {
     pub(super) publisher: Arc<BranchPublisher>,
     pub(super) inbox: Inbox,
     pub(super) notices: Notices,
+    pub(super) recorder: Recorder,
     /// Set before its engine starts.
     pub(super) sandbox: OnceLock<Arc<Sandbox>>,
     /// Set before its engine starts, if it has a network of its own. That ends with the engine.
@@ -59,10 +61,17 @@ impl Agent {
         let redactor = Redactor::new(secrets);
         let host_client = redactor.guard(&host.client);
         let client = host_client.with_token(claimed.token.as_str().into());
-        let ledger = Ledger::open(client.clone(), id.clone(), host.folder.unbooked(&id));
+        let recorder = Recorder::new(client.clone(), id.clone(), redactor.clone());
+        let ledger = Ledger::open(
+            client.clone(),
+            id.clone(),
+            host.folder.unbooked(&id),
+            Some(recorder.clone()),
+        );
         let tree = host.work_tree(&id, &claimed.repository).needing_sandbox(claimed.is_sandboxed);
         Arc::new(Self {
-            inbox: Inbox::new(client.clone(), tree.clone()),
+            inbox: Inbox::new(client.clone(), tree.clone(), recorder.clone()),
+            recorder,
             publisher: Arc::new(BranchPublisher::new(tree, host_client.clone(), redactor.clone())),
             id,
             client,

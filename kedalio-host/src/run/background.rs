@@ -60,7 +60,9 @@ impl BackgroundWait {
                 break false;
             }
             if busy_at.elapsed() > IDLE_MAX || began.elapsed() > WAIT_MAX {
-                session.prompt(&still_running(running.values()));
+                let notice = still_running(running.values());
+                agent.recorder.notice(&notice);
+                session.prompt(&notice);
                 self.given_up.extend(running.into_keys());
                 break true;
             }

@@ -2,7 +2,8 @@
 
 use std::sync::Weak;
 
-use kedalio_core::{Call, CallLocation, Context, RequestState, ToolCall, Verdict};
+use kedalio_api::conversation::StepContent;
+use kedalio_core::{Call, CallLocation, Context, RequestId, RequestState, ToolCall, Verdict};
 use serde_json::Value;
 
 use super::agent::Agent;
@@ -12,6 +13,16 @@ use crate::error::HostError;
 use crate::text::{denial, refusal};
 
 impl Agent {
+    fn record_call(&self, id: &str, call: &Call, verdict: Verdict, request: Option<RequestId>) {
+        self.recorder.record(StepContent::of_call(
+            id,
+            call,
+            &self.context.worktree,
+            verdict,
+            request,
+        ));
+    }
+
     async fn grant(&self, call: &ToolCall) -> Permission {
         if let Some(network) = self.network.get().and_then(Weak::upgrade) {
             network.prepare_for(call).await;
@@ -28,19 +39,25 @@ impl RunHandle for Agent {
             let context =
                 Context { cwd: cwd.clone(), branch: branch.clone(), ..self.context.clone() };
             if let Some(obstacle) = self.prepare_sandbox(&call, &context).await? {
+                self.record_call(id, &call, Verdict::Deny, None);
                 return Ok(Permission::Refused(obstacle));
             }
             let pushes = self.tree().resolve(call.refspecs(&context)).await;
             let links =
                 self.sandbox.get().map(|sandbox| sandbox.resolve_links(call.paths(&context)));
             let location = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
+            let made = call.clone();
             let call = ToolCall { context: Some(location), ..ToolCall::new(id, call) };
             let ruling = match self.client.decide(&self.id, &call).await {
                 Ok(ruling) => ruling,
                 Err(error) if error.is_transient() || error.code() == Some("ended") => Err(error)?,
                 // The problem is in this one call, such as its size, so the run goes on.
-                Err(error) => return Ok(Permission::Refused(format!("Not run: {error}."))),
+                Err(error) => {
+                    self.record_call(id, &made, Verdict::Deny, None);
+                    return Ok(Permission::Refused(format!("Not run: {error}.")));
+                }
             };
+            self.record_call(id, &made, ruling.verdict, ruling.request.clone());
             let id = match (ruling.verdict, ruling.request) {
                 (Verdict::Allow, _) => return Ok(self.grant(&call).await),
                 (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
@@ -63,9 +80,13 @@ impl RunHandle for Agent {
         Box::pin(async move { self.watch_for_loop(&call, result).await })
     }
 
+    fn record(&self, step: StepContent) {
+        self.recorder.record(step);
+    }
+
     fn take_messages(&self, bytes_max: usize) -> HostFuture<'_, Option<String>> {
         Box::pin(async move {
-            let notices = self.notices.take();
+            let notices = self.notices.take().inspect(|text| self.recorder.notice(text));
             let room = bytes_max.saturating_sub(notices.as_ref().map_or(0, String::len));
             let texts = notices.into_iter().chain(self.inbox.take(room).await?);
             Ok(texts.reduce(|first, second| format!("{first}\n{second}")))

@@ -3,18 +3,21 @@
 //! A message is marked as read only when the engine next shows a sign of life. A host that dies in
 //! between delivers it again, which is better than losing it.
 
+use kedalio_api::conversation::StepContent;
 use kedalio_api::{Client, MarkRead};
 use kedalio_core::{InboxEntry, MessageBody};
 use tokio::sync::Mutex;
 
 use crate::error::Result;
 use crate::git::WorkTree;
+use crate::recorder::Recorder;
 
 #[derive(Debug)]
 pub(super) struct Inbox {
     client: Client,
     /// A child's result comes with its branch, which is created here.
     tree: WorkTree,
+    recorder: Recorder,
     cursor: Mutex<Cursor>,
 }
 
@@ -34,8 +37,8 @@ pub(super) enum Polled {
 }
 
 impl Inbox {
-    pub(super) fn new(client: Client, tree: WorkTree) -> Self {
-        Self { client, tree, cursor: Mutex::default() }
+    pub(super) fn new(client: Client, tree: WorkTree, recorder: Recorder) -> Self {
+        Self { client, tree, recorder, cursor: Mutex::default() }
     }
 
     /// See [`RunHandle::take_messages`](crate::driver::RunHandle::take_messages).
@@ -88,6 +91,7 @@ impl Inbox {
         let Some(last) = entries.last() else { return Ok(None) };
         let mut text = "From your Kedalio inbox:".to_owned();
         for entry in &entries {
+            self.recorder.record(StepContent::of_message(&entry.body));
             text += &line_of(&entry.body);
             if let MessageBody::Result { run, .. } = &entry.body
                 && let Err(error) = self.tree.receive(run).await

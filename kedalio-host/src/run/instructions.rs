@@ -41,8 +41,8 @@ pub(super) fn for_run(claimed: &ClaimedRun, engine_note: &str) -> String {
         "# Kedalio
 
 You are run {id}, {role}, under Kedalio. Nobody watches you work, so do not end your turn with a \
-question: decide, and say what you decided. If you cannot do the work, or cannot go on without a \
-person, call `give_up`. Your last message is your summary for {reader}.
+question: decide, and say what you decided. What only someone above you can decide, put with `ask`. \
+If you cannot do the work, call `give_up`. Your last message is your summary for {reader}.
 
 You have a working tree of your own, on the branch {branch}. The project's base branch is there as \
 origin/{base_branch}. Commit your work on your branch, and stay on it. You need not push: Kedalio \

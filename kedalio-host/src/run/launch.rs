@@ -64,6 +64,7 @@ pub(super) async fn run_engine(
         account: run.account.clone(),
         key,
         model: run.model.clone().or(run.engine.info().default_model.map(str::to_owned)),
+        effort: claimed.effort,
         instructions: instructions::for_run(claimed, driver.instructions())
             + &variables.instructions(),
     };

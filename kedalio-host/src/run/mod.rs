@@ -39,6 +39,8 @@ use crate::reaper;
 
 /// An engine that dies this often, with no model call answered in between, is given up.
 const DEATHS_MAX: u32 = 4;
+/// A server that is away must not keep the work from being saved.
+const LAST_STEPS_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
 /// What is remembered of a run from one engine to the next.
 #[derive(Default)]
@@ -71,6 +73,8 @@ pub(crate) async fn execute(
             Ok(secrets) => work(host, &claimed, secrets, &agent, &mut history, stop).await,
             Err(error) => Err(error.clone().into()),
         };
+        // Before the next engine numbers its steps, and before the run is seen to end.
+        let _ = tokio::time::timeout(LAST_STEPS_TIMEOUT, agent.recorder.flush()).await;
         match next {
             _ if stop.is_cancelled() => {}
             Ok(Next::StartOver) => continue,

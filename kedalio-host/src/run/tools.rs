@@ -1,9 +1,11 @@
 //! The team tools, such as `start` and `wait`: each is a call to the server with the run's token.
 
-use kedalio_api::{Ending, Failing, NewFollowUp, NewMessage, PassUp, RequestAnswer, RunPull};
+use kedalio_api::{
+    Ending, Failing, NewFollowUp, NewMessage, NewQuestion, PassUp, RequestAnswer, RunPull,
+};
 use kedalio_core::{
-    Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, Failure, FollowUpId, RequestId,
-    RunId, RunView, Usd, truncate,
+    Answer, BudgetSpec, ChildSpec, Delegation, Engine, Extension, Failure, FollowUpId, Question,
+    Request, RequestId, RunId, RunView, Usd, truncate,
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -27,6 +29,13 @@ enum Tool {
     Message {
         run: RunId,
         text: String,
+    },
+    Ask {
+        question: String,
+        #[serde(default)]
+        choices: Vec<String>,
+        #[serde(default)]
+        owner: bool,
     },
     Answer {
         request: RequestId,
@@ -139,6 +148,16 @@ pub(super) async fn call(
             client.message(&run, &NewMessage { text, key }).await?;
             format!("Sent to {run}.")
         }
+        Tool::Ask { question: text, choices, owner } => {
+            let id = format!("question-{}", key.unwrap_or_default());
+            let question = Question { text, choices, is_for_owner: owner };
+            let Request { id, holder, .. } =
+                client.ask(&agent.id, &NewQuestion { id, question }).await?;
+            format!(
+                "Question {id} is with {holder}. Go on with what does not depend on it, and then end \
+                 your turn: waiting is free, and the answer wakes you."
+            )
+        }
         Tool::Answer { request, answer, note } => {
             client.answer(&request, &RequestAnswer { answer, note }).await?;
             format!("Answered {request}.")
@@ -211,6 +230,7 @@ mod tests {
             "request": "team-q1", "answer": "deny", "note": "n", "cost": "1.50", "reason": "r",
             "at": "+2h", "follow_up": "team-f1", "title": "t", "body": "b", "engine": "codex",
             "blocked": true, "number": 1, "page": 2, "diff": true, "of": "main",
+            "question": "q", "choices": ["a"], "owner": true,
         });
         for tool in catalogue(true).as_array().unwrap() {
             let inputs = tool["inputSchema"]["properties"].as_object().unwrap().keys();

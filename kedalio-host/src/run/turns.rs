@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use kedalio_api::conversation::StepContent;
 use kedalio_api::{EndTurn, UsageLimit};
-use kedalio_core::{InboxEntry, MessageBody, RunView, Timestamp};
+use kedalio_core::{Actor, InboxEntry, MessageBody, RunView, Timestamp};
 
 use super::agent::Agent;
 use super::background::BackgroundWait;
@@ -50,7 +51,7 @@ pub(super) async fn converse(
     {
         return Ok(next);
     }
-    session.prompt(&first_prompt(agent, &run.brief, session.is_resumed()).await?);
+    session.prompt(&first_prompt(agent, run, session.is_resumed()).await?);
     let (mut limits_in_a_row, mut warnings, mut background) =
         (0, Vec::new(), BackgroundWait::default());
     loop {
@@ -65,6 +66,7 @@ pub(super) async fn converse(
                 }
                 match new_warning(agent, &mut warnings).await {
                     Some(warning) => {
+                        agent.recorder.notice(&warning);
                         session.prompt(&warning);
                         (None, None)
                     }
@@ -94,6 +96,7 @@ pub(super) async fn converse(
             return Ok(next);
         }
         if let Some(prompt) = prompt {
+            agent.recorder.notice(prompt);
             session.prompt(prompt);
         }
     }
@@ -129,14 +132,25 @@ async fn new_warning(agent: &Agent, earlier: &mut Vec<String>) -> Option<String>
 }
 
 /// What a new engine is told first.
-async fn first_prompt(agent: &Agent, brief: &str, is_resumed: bool) -> Result<String> {
-    let entries = agent.client.inbox(&agent.id).await?;
+async fn first_prompt(agent: &Agent, run: &RunView, is_resumed: bool) -> Result<String> {
+    let (brief, entries) = (&run.brief, agent.client.inbox(&agent.id).await?);
+    if !is_resumed {
+        let from = run.parent.clone().map_or(Actor::Owner, Actor::Run);
+        agent.recorder.record(StepContent::Message { from, text: brief.clone() });
+    }
     let is_new_work = |entry: &InboxEntry| {
-        use MessageBody::{CheckFailed, FollowUp, Rework};
-        matches!(entry.body, FollowUp { .. } | CheckFailed { .. } | Rework { .. })
+        use MessageBody::{CheckFailed, Continued, FollowUp, Rework};
+        matches!(
+            entry.body,
+            FollowUp { .. } | CheckFailed { .. } | Rework { .. } | Continued { .. }
+        )
     };
     if !entries.iter().any(is_new_work) {
-        return Ok(if is_resumed { AFTER_RESTART } else { brief }.to_owned());
+        if !is_resumed {
+            return Ok(brief.clone());
+        }
+        agent.recorder.notice(AFTER_RESTART);
+        return Ok(AFTER_RESTART.to_owned());
     }
     let messages = agent.inbox.take(usize::MAX).await?.unwrap_or_default();
     Ok(if is_resumed {

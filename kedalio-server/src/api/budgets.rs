@@ -1,6 +1,6 @@
 //! API calls on a run's money: holds, spends, shortfalls and more funds.
 
-use kedalio_api::{Hold, Shortfall, Spend};
+use kedalio_api::{Continuation, Hold, Shortfall, Spend};
 use kedalio_core::{Extension, RunId, RunView};
 
 use super::{Wait, endpoints};
@@ -43,6 +43,12 @@ endpoints! {
     #[route(post, "/runs/{id}/fund", 200)]
     async fn fund(Id(id): Id<RunId>, Body(body): Body<Extension>) -> RunView {
         service.runs().fund(&caller, &id, body).await?
+    }
+
+    /// Set a run that has ended to work on a new brief, in the same conversation
+    #[route(post, "/runs/{id}/continue", 200)]
+    async fn continue_run(Id(id): Id<RunId>, Body(body): Body<Continuation>) -> RunView {
+        service.runs().continue_run(&caller, &id, body).await?
     }
 
     /// Resume a run that ran out, with more money or time

@@ -3,6 +3,7 @@
 mod assignments;
 mod budgets;
 mod connector;
+mod conversations;
 mod credentials;
 mod endpoints;
 mod events;
@@ -77,6 +78,7 @@ fn routes() -> OpenApiRouter<Service> {
         budgets::routes(),
         metering::routes(),
         inbox::routes(),
+        conversations::routes(),
         follow_ups::routes(),
         requests::routes(),
         projects::routes(),

@@ -1,10 +1,10 @@
 //! The MCP tools for teams, proposals, the morning report, and what waits for the owner.
 
 use chrono::NaiveDate;
-use kedalio_api::NewTeam;
 use kedalio_api::connector::{Proposal, ProposedWork};
 use kedalio_api::notifications::{Report, ReportedTeam};
-use kedalio_core::{CheckResult, RunView, TeamId, TeamView};
+use kedalio_api::{Continuation, NewMessage, NewTeam};
+use kedalio_core::{CheckResult, RunId, RunView, TeamId, TeamView};
 use kedalio_service::{AwaitingOwner, NotFound};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -32,10 +32,24 @@ pub(super) fn tools() -> Vec<Tool> {
              `team`, shows each of that team's agents, with its branch and summary.",
         ),
         Tool::new(
+            ("work.message", "Write to an agent"),
+            Effect::Starts,
+            message,
+            "Writes to an agent that is at work, in the owner's name. It reads the message at its \
+             next step. For one that has ended, use work_continue.",
+        ),
+        Tool::new(
+            ("work.continue", "Continue an agent that has ended"),
+            Effect::Starts,
+            continue_run,
+            "Gives an agent that has ended a new brief, in the same conversation and on the same \
+             branch. It spends what it has left, and any `budget` that is added.",
+        ),
+        Tool::new(
             ("work.stop", "Stop a team"),
             Effect::Replaces,
             stop,
-            "Stops a team and all its agents, for good. What they have done stays on their \
+            "Stops a team and all its agents. What they have done stays on their \
              branches.",
         ),
         Tool::new(
@@ -104,6 +118,31 @@ struct OneTeam {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct Message {
+    /// An agent's id, or a team's for its lead, as work_status lists them.
+    agent: String,
+    /// What the owner wants to tell it.
+    text: String,
+    /// Leave it out, unless the same call within ten minutes is meant to count twice.
+    key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MoreWork {
+    /// An agent's id, or a team's for its lead, as work_status lists them.
+    agent: String,
+    /// What it is to do now. It remembers its earlier work, and sees nothing of this chat.
+    brief: String,
+    /// Dollars to add to what it has left.
+    #[schemars(with = "Option<f64>")]
+    budget: Option<Dollars>,
+    /// Leave it out, unless the same call within ten minutes is meant to count twice.
+    key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct Period {
     /// The report of this day instead, such as `2027-01-04`.
     #[schemars(with = "Option<String>")]
@@ -131,6 +170,17 @@ async fn status(context: ToolContext, selection: Selection) -> ToolResult {
     Ok(shown)
 }
 
+async fn message(context: ToolContext, Message { agent, text, key }: Message) -> ToolResult {
+    let run = RunId::or_lead(&agent)?;
+    Ok(team(&context, &context.chat.message(&run, NewMessage { text, key }).await?))
+}
+
+async fn continue_run(context: ToolContext, work: MoreWork) -> ToolResult {
+    let (run, cost) = (RunId::or_lead(&work.agent)?, work.budget.map(|dollars| dollars.0));
+    let new = Continuation { brief: work.brief, cost, deadline: None, key: work.key };
+    Ok(team(&context, &context.chat.continue_run(&run, new).await?))
+}
+
 async fn stop(context: ToolContext, one: OneTeam) -> ToolResult {
     Ok(team(&context, &context.chat.stop_team(&one.team).await?))
 }
@@ -138,9 +188,10 @@ async fn stop(context: ToolContext, one: OneTeam) -> ToolResult {
 async fn waiting(context: ToolContext, _: NoArguments) -> ToolResult {
     let AwaitingOwner { requests, changes, proposals } = context.chat.awaiting_owner().await?;
     let requests = list(&requests, |request| {
-        let asked = match &request.host {
-            Some(host) => format!("connect to {host}"),
-            None => format!("{} {}", request.call.tool, request.call.subject().unwrap_or_default()),
+        let asked = match (&request.host, &request.question) {
+            (Some(host), _) => format!("connect to {host}"),
+            (_, Some(question)) => format!("asks: {}", question.text),
+            _ => format!("{} {}", request.call.tool, request.call.subject().unwrap_or_default()),
         };
         json!({
             "agent": request.run,
@@ -212,6 +263,7 @@ fn agent(run: &RunView) -> Value {
         "parent": run.parent,
         "state": run.state,
         "waits_for": run.waiting_for.map(|delay| delay.cause.to_string()),
+        "step": run.step.as_deref().map(|text| untrusted(text, LINE_LENGTH)),
         "failure": run.failure,
         "spent": run.own_spent,
         "branch": run.branch,

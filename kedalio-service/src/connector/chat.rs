@@ -10,8 +10,8 @@ use kedalio_api::connector::{
 use kedalio_api::notifications::Report;
 use kedalio_api::pending_changes::PendingChange;
 use kedalio_api::{
-    Ending, NewAssignment, NewTeam, NewWhen, Preferences, Project, ProjectChange, PublicUrl,
-    ReadBack,
+    Continuation, Ending, NewAssignment, NewMessage, NewTeam, NewWhen, Preferences, Project,
+    ProjectChange, PublicUrl, ReadBack,
 };
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
 use kedalio_core::validate::{Field, check_name};
@@ -192,6 +192,24 @@ impl Chat {
         new.key = Some(self.key(new.key.take(), &("team", &new)).await?);
         let started = self.connector.teams.start(caller, new).await?;
         self.team(&started.id).await
+    }
+
+    /// Writes to a live agent, once for the same call.
+    pub async fn message(&self, run: &RunId, mut new: NewMessage) -> Result<TeamView> {
+        let caller = self.working()?;
+        check_no_secret(&new)?;
+        new.key = Some(self.key(new.key.take(), &("message", run, &new)).await?);
+        self.connector.runs.send(caller, run, new).await?;
+        self.team(run.team()).await
+    }
+
+    /// Sets an agent that has ended to work on a new brief, once for the same call.
+    pub async fn continue_run(&self, run: &RunId, mut new: Continuation) -> Result<TeamView> {
+        let caller = self.working()?;
+        check_no_secret(&new)?;
+        new.key = Some(self.key(new.key.take(), &("continue", run, &new)).await?);
+        self.connector.runs.continue_run(caller, run, new).await?;
+        self.team(run.team()).await
     }
 
     /// Stops a team, and cancels its follow-ups.

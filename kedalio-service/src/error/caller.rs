@@ -56,6 +56,7 @@ messages! {
             => "{name} is the host inside this server; start that with --no-host to do without it";
         RetentionOutOfRange { least: i64, most: i64 }
             => "write a number of days, from {least}d to {most}d";
+        BadSteps { max: u32 } => "send at most {max} steps at once, numbered from 1";
         TooManyChecks { max: usize } => "send at most {max} calls at a time";
         OutcomeOfStop => "a stop's outcome is `stopped`; use a finish for another";
         TeamNeedsProject { engine: Engine }

@@ -88,13 +88,15 @@ impl Hosts {
                 team.folder().map(str::to_owned),
                 team.wants_review(),
                 team.final_check().cloned(),
+                team.effort(),
             ))
         });
-        let (hidden_paths, folder, wants_review, check) = read.await?;
+        let (hidden_paths, folder, wants_review, check, effort) = read.await?;
         Ok(ClaimedRun {
             pull_request: wants_review && run.parent.is_none(),
             check: check.filter(|_| run.parent.is_none()),
             check_timeout: project.check_time(),
+            effort,
             token,
             run,
             hidden_paths,

@@ -10,6 +10,12 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
     let time = |at: &Timestamp| localizer.local(*at).format(LOCAL_TIME_FORMAT).to_string();
     let money = |amount: &Usd| localizer.money(*amount);
     match kind {
+        NotificationKind::RequestWaiting(RequestSummary { run, is_question: true, .. }) => {
+            t!(localizer, "notification-question", run = name(run))
+        }
+        NotificationKind::RequestUnanswered(RequestSummary { run, is_question: true, .. }) => {
+            t!(localizer, "notification-question-unanswered", run = name(run))
+        }
         // An agent chose the host's name, and a phone would make a link of it.
         NotificationKind::RequestWaiting(RequestSummary { run, host: Some(_), .. }) => {
             t!(localizer, "connections-notification", run = name(run))

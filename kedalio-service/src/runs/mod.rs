@@ -9,12 +9,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::{
-    AuditEntry, Checks, DelayReport, EndTurn, Ending, Failing, Hold, MarkRead, NewMessage, Push,
-    Shortfall, Spend, StartedRun, WaitResult,
+    AuditEntry, Checks, Continuation, DelayReport, EndTurn, Ending, Failing, Hold, MarkRead,
+    NewMessage, NewQuestion, Push, Shortfall, Spend, StartedRun, WaitResult,
 };
 use kedalio_core::{
     Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, InboxEntry, Outcome,
-    Ruling, RunId, RunView, Team, Timestamp, ToolCall,
+    Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
 };
 
 pub(crate) use self::audit::AuditTrail;
@@ -159,6 +159,27 @@ impl Runs {
         extension: Extension,
     ) -> Result<RunView> {
         self.command_on(caller, run, |by, run| Command::Resume { by, run, extension }).await
+    }
+
+    /// Sets a run that has ended to work on a new brief.
+    pub async fn continue_run(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        Continuation { brief, cost, deadline, key }: Continuation,
+    ) -> Result<RunView> {
+        caller.owner()?;
+        let extension = Extension { cost, deadline, key };
+        self.command_on(caller, run, |_, run| Command::Continue { run, brief, extension }).await
+    }
+
+    /// Opens the request for a run's question.
+    pub async fn ask(&self, caller: &Caller, run: &RunId, body: NewQuestion) -> Result<Request> {
+        let asked = self.cache.act_as(caller, run, |team, run| {
+            let id = team.apply(|team, now| team.ask(now, run, body.id, body.question))?;
+            Ok(team.request(&id)?.clone())
+        });
+        asked.await
     }
 
     /// Sends a message to a run.

@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("servers", include_str!("../../migrations/0010_servers.sql")),
     ("connections", include_str!("../../migrations/0011_connections.sql")),
     ("pull requests", include_str!("../../migrations/0012_pull_requests.sql")),
+    ("conversations", include_str!("../../migrations/0013_conversations.sql")),
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {

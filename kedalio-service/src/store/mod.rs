@@ -12,6 +12,7 @@ mod backup;
 mod challenges;
 mod change_stamp;
 mod connections;
+mod conversations;
 mod counters;
 mod database;
 mod follow_ups;

@@ -42,9 +42,10 @@ impl Store {
         ] {
             query!(sql, id).run(transaction.connection()).await?;
         }
-        let ids = runs.iter().map(|run| [Cell::from(run.id.to_string())]).collect();
+        let ids = || runs.iter().map(|run| [Cell::from(run.id.to_string())]).collect();
         let connection = transaction.connection();
-        execute_rows(connection, "DELETE FROM verdicts WHERE run IN ({rows})", ids).await?;
+        execute_rows(connection, "DELETE FROM verdicts WHERE run IN ({rows})", ids()).await?;
+        execute_rows(connection, "DELETE FROM steps WHERE run IN ({rows})", ids()).await?;
         let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
         execute_rows(connection, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
         advance(connection, "tokens", 1).await?;

@@ -57,6 +57,9 @@ impl Teams {
             Ok(team.view())
         });
         let mut view = view.await?;
+        for run in view.runs.iter_mut().filter(|run| run.is_active() && run.engine.is_hosted()) {
+            run.step = self.store.last_headline(&run.id).await?;
+        }
         let queued = view.runs.iter().find(|run| run.state == RunState::Queued);
         if let Some(run) = queued.filter(|_| view.state == RunState::Queued) {
             view.obstacle =
@@ -129,6 +132,7 @@ impl Teams {
         let spec = TeamSpec {
             check,
             wants_review: new.pull_request,
+            effort: new.effort,
             brief: new.brief,
             project: new.project.clone(),
             engine_config,

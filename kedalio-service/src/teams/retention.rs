@@ -60,6 +60,7 @@ impl Teams {
 
 #[cfg(test)]
 mod tests {
+    use kedalio_api::conversation::{NewSteps, Step, StepContent};
     use kedalio_api::{Ending, NewFollowUp};
     use kedalio_core::{Call, ToolCall};
 
@@ -76,6 +77,9 @@ mod tests {
             let lead = setup.start_team().await;
             let call = ToolCall::new("1", Call::bash("make"));
             service.runs().call(owner, &lead, call).await.unwrap();
+            let content = StepContent::Said { text: "Hello".into() };
+            let items = vec![Step { number: 1, at: crate::clock::now(), content }];
+            service.conversations().record(owner, &lead, NewSteps { items }).await.unwrap();
             leads.push(lead);
         }
         let [following_up, changed, old, young, live] = &<[_; 5]>::try_from(leads).unwrap();

@@ -26,6 +26,21 @@ pub struct Demo {
 impl Demo {
     /// `home` is the user's home folder, and `home/real` their data folder.
     pub fn start(home: &TempDir, arguments: &[&str]) -> Self {
+        Self::start_with(home, arguments, |_| {})
+    }
+
+    /// With bubblewrap, so that its team has a check.
+    pub fn start_with_sandbox(home: &TempDir) -> Self {
+        Self::start_with(home, &[], |command| {
+            command.env("KEDALIO_BUBBLEWRAP", installed::bubblewrap()).env("PATH", "/usr/bin:/bin");
+        })
+    }
+
+    fn start_with(
+        home: &TempDir,
+        arguments: &[&str],
+        adjust: fn(&mut std::process::Command),
+    ) -> Self {
         let home = home.path();
         fs::create_dir(home.join("bin")).unwrap();
         for program in ["git", "sed", "sh"] {
@@ -35,6 +50,7 @@ impl Demo {
         let mut command = isolated(installed::kedalio());
         command.args(["serve", "--demo"]).args(arguments).env("PATH", home.join("bin"));
         command.env("HOME", home).env("TMPDIR", home).env("KEDALIO_DATA", home.join("real"));
+        adjust(&mut command);
         let (process, mut lines) = ChildGuard::spawn_piped(&mut command);
 
         let link = lines.find(|line| line.contains("/login")).unwrap().trim().to_owned();
@@ -48,8 +64,15 @@ impl Demo {
     /// Waits for a request to reach the owner, either a serious or an ordinary one.
     pub fn request(&self, is_serious: bool) -> Value {
         self.wait_for("/requests?state=pending&holder=owner", |request| {
-            request["serious"] == is_serious
+            request["serious"] == is_serious && request["question"].is_null()
         })
+    }
+
+    /// Waits for an agent's question, and gives its id.
+    pub fn question(&self) -> String {
+        super::text(
+            &self.wait_for("/requests?state=pending", |request| request["question"].is_object())["id"],
+        )
     }
 
     pub fn ended_team(&self) -> Value {

@@ -397,6 +397,10 @@ impl CommandPicker<'_> {
         };
         let is_picky = is_picky && model.runs.values().any(|run| run.may_go_on() && is_late(run));
         let run = self.run_that(|run| run.may_go_on() && (!is_picky || is_late(run)));
+        if self.dice.one_in(5) {
+            let (run, extension) = (self.run_that(|run| !run.is_live()), self.extension(&OWNER));
+            return Command::Continue { run, brief: "Also this".into(), extension };
+        }
         let by = self.superior(&run);
         Command::Resume { extension: self.extension(&by), by, run }
     }

@@ -35,6 +35,7 @@ message-name_too_long_to_store = un nome o un id è troppo lungo per essere salv
 message-event_id_out_of_range = su questo server l’id di un evento va da 0 a { $last }
 message-own_host_not_removable = { $name } è l’host interno di questo server; per farne a meno, avvia il server con --no-host
 message-retention_out_of_range = scrivi un numero di giorni, da { $least }d a { $most }d
+message-bad_steps = invia al massimo { $max } passi alla volta, numerati da 1
 message-too_many_checks = invia al massimo { $max } chiamate alla volta
 message-outcome_of_stop = l’esito di un arresto è `stopped`; per un altro esito, concludi il run
 message-team_needs_project = una squadra { $engine } lavora in un repository; indica il suo `project`

@@ -34,6 +34,9 @@ pub(super) fn buttons(
         Origin::Team => "team",
         Origin::Request => "",
     };
+    if let Some(question) = &request.question {
+        return super::question::answers(page, request, question, back, form);
+    }
     html! {
         @if !request.findings.is_empty() { p.small { (t!(page, "requests-passes")) } }
         @else if request.holds_back_work() { p.small { (t!(page, "requests-holds-back")) } }

@@ -31,6 +31,9 @@ fn other_inputs(request: &Request) -> Vec<(&str, String)> {
 }
 
 pub(super) fn fits_a_card(request: &Request) -> bool {
+    if request.question.is_some() {
+        return true;
+    }
     let others = other_inputs(request);
     let others = others.iter().flat_map(|(name, value)| [*name, value]);
     let pushes = request.pushes.iter().map(|update| update.name.as_str());
@@ -41,6 +44,9 @@ pub(super) fn fits_a_card(request: &Request) -> bool {
 
 /// The whole call. An answer covers all of it, so nothing is left out.
 pub(super) fn full(locale: &Locale, request: &Request) -> Markup {
+    if let Some(question) = &request.question {
+        return ui::prose(&question.text);
+    }
     if let Some(host) = &request.host {
         return ui::code_block(host);
     }

@@ -42,15 +42,18 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                 @for offer in &offers { (answer::offer(page, id, offer)) }
                 section.card.calling[is_pending].(tone.class()) #call {
                     h2.label {
-                        @if request.host.is_some() { (t!(page, "connections-host")) }
+                        @if request.question.is_some() { (t!(page, "question-title")) }
+                        @else if request.host.is_some() { (t!(page, "connections-host")) }
                         @else if request.holds_back_work() { (t!(page, "requests-pushed-files")) }
                         @else { (t!(page, "requests-call", tool = &request.call.tool)) }
                     }
                     (call::full(page, &request))
-                    h2.label { (t!(page, "requests-why")) }
-                    (reasons::list(page, &request, REASONS_SHOWN))
-                    @if let Some(step) = request.trail.last() { p.small { (history::why(page, step)) } }
-                    @if is_pending && request.deferred { p.small { (t!(page, "requests-deferred")) } }
+                    @if request.question.is_none() {
+                        h2.label { (t!(page, "requests-why")) }
+                        (reasons::list(page, &request, REASONS_SHOWN))
+                        @if let Some(step) = request.trail.last() { p.small { (history::why(page, step)) } }
+                        @if is_pending && request.deferred { p.small { (t!(page, "requests-deferred")) } }
+                    }
                     @if is_pending { (answer::buttons(page, &request, &team, Origin::Request, form)) }
                 }
                 (teams::held_back::of_runs(page, team.runs.iter().filter(waits_for_it)))

@@ -22,7 +22,9 @@ pub(super) fn show(locale: &Locale, request: &Request) -> Markup {
                         strong { (t!(locale, "requests-reached", holder = holder, owner = owner)) }
                         span.item-meta { (locale.time(step.at)) }
                     }
-                    p.item-meta { (why(locale, step)) }
+                    @if request.question.is_none() || step.cause != Cause::Opened {
+                        p.item-meta { (why(locale, step)) }
+                    }
                     @if let Some(note) = &step.note { blockquote { (ui::prose(note)) } }
                     @if let Some(due) = request.due.filter(|_| is_current) {
                         @let time = locale.short_time(due, locale.now);

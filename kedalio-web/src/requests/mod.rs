@@ -4,6 +4,7 @@ mod answer;
 mod call;
 mod detail;
 mod history;
+mod question;
 mod reasons;
 
 use axum::routing::{get, post};
@@ -110,6 +111,9 @@ pub(crate) fn preview(call: &Call) -> Markup {
 
 /// The host that a request asks for, or else the start of its call.
 pub(crate) fn preview_of(request: &Request) -> Markup {
+    if let Some(question) = &request.question {
+        return ui::text(&shortened(&question.text, ROW_LENGTH));
+    }
     request.host.as_deref().map_or_else(|| preview(&request.call), ui::code)
 }
 
@@ -121,6 +125,7 @@ fn age(locale: &Locale, request: &Request) -> Markup {
 fn question(locale: &Locale, request: &Request) -> String {
     let (agent, tool) = (agent_name(locale, &request.run), &request.call.tool);
     match tool.as_str() {
+        _ if request.question.is_some() => t!(locale, "question-asks", agent = agent),
         _ if request.host.is_some() => t!(locale, "connections-asks", agent = agent),
         _ if !request.findings.is_empty() => t!(locale, "requests-asks-pass", agent = agent),
         _ if request.holds_back_work() => t!(locale, "requests-asks-push-files", agent = agent),
@@ -136,6 +141,9 @@ fn question(locale: &Locale, request: &Request) -> String {
 }
 
 fn state_label(locale: &Locale, request: &Request) -> (Tone, String) {
+    if let Some(ending) = question::ending(locale, request) {
+        return (Tone::Neutral, ending);
+    }
     let answer = request.resolution.as_ref().and_then(|resolution| resolution.answer);
     match (request.state, &request.holder) {
         (RequestState::Pending, _) if request.serious => {

@@ -103,6 +103,13 @@ fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
             let label = t!(locale, "activity-was-asked", agent = agent_name(locale, run));
             (Tone::Neutral, label, Some(requests::preview(call)))
         }
+        MessageBody::Question { run, question, .. } => {
+            let label = t!(locale, "question-asks", agent = agent_name(locale, run));
+            (Tone::Neutral, label, Some(quoted(&question.text)))
+        }
+        MessageBody::Continued { brief, .. } => {
+            (Tone::Neutral, t!(locale, "talk-continued"), Some(quoted(brief)))
+        }
         MessageBody::Rework { .. } => (Tone::Warn, t!(locale, "activity-rework"), None),
         MessageBody::Warning { available } => {
             (Tone::Warn, t!(locale, "activity-warned", amount = locale.money(*available)), None)

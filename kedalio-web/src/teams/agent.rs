@@ -1,4 +1,4 @@
-//! An agent's page: its brief, summary, activity and verdicts.
+//! An agent's page: its conversation, summary, activity and verdicts.
 
 use kedalio_api::AuditEntry;
 use kedalio_core::{RunId, RunView, Timestamp};
@@ -6,35 +6,51 @@ use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::tree::{Tree, state_of};
-use super::{activity, budget, controls, held_back, summary};
+use super::{activity, budget, controls, conversation, held_back, summary, talk};
 use crate::labels::{self, agent_name, engine_name, verdict_badge};
 use crate::requests;
-use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Paging, Path, Query, Section};
+use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Path, Query, Section};
 
 const VERDICTS_SHOWN: u32 = 30;
 const EVENTS_READ: u32 = 200;
 const SUBJECT_LENGTH: usize = 160;
 
+/// The pages of its lists to show, and the forms that were posted and refused.
+#[derive(Default, serde::Deserialize)]
+pub(super) struct Shown {
+    /// The last verdict of the previous page.
+    pub(super) before: Option<Timestamp>,
+    pub(super) before_step: Option<u32>,
+    #[serde(skip)]
+    pub(super) funding: Option<Form>,
+    #[serde(skip)]
+    pub(super) talk: Option<Form>,
+}
+
+impl Shown {
+    pub(super) fn with_funding(form: Form) -> Self {
+        Self { funding: Some(form), ..Self::default() }
+    }
+}
+
 pub(super) async fn show(
     page: Page,
     Path(id): Path<RunId>,
-    Query(paging): Query<Paging<Timestamp>>,
+    Query(shown): Query<Shown>,
 ) -> PageResult {
-    screen(&page, &id, paging.before, None).await
+    screen(&page, &id, shown).await
 }
 
-/// `funding` is a form that was posted and refused.
-pub(super) async fn screen(
-    page: &Page,
-    id: &RunId,
-    before: Option<Timestamp>,
-    funding: Option<Form>,
-) -> PageResult {
+pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult {
+    let Shown { before, before_step, funding, talk } = shown;
     let (service, caller) = (&page.service, &page.caller);
     let team = service.teams().get(caller, id.team()).await?;
     let run = team.runs.iter().find(|run| run.id == *id).ok_or(PageError::NotFound)?;
     let events = service.runs().activity(caller, id, EVENTS_READ).await?;
     let verdicts = service.runs().latest_verdicts(caller, id, before, VERDICTS_SHOWN).await?;
+    let steps = service.conversations().latest(caller, id, before_step, conversation::PAGE).await?;
+    let unread =
+        if before_step.is_none() { service.runs().inbox(caller, id).await? } else { Vec::new() };
     let pending = requests::for_owner(page, Some(&team.id)).await?;
     let mut asked = requests::of_team(page, &team.id).await?;
     asked.retain(|request| request.run == *id);
@@ -43,13 +59,27 @@ pub(super) async fn screen(
     let children = tree.children_of(Some(id));
     let funding = funding.unwrap_or_else(|| controls::initial_form(run));
     let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding);
+    let (is_talk_refused, talk) = (talk.is_some(), talk.unwrap_or_default());
+    let talk_form = talk::form(page, run, &talk);
+
     let body = html! {
+        // At the top, where it is seen without scrolling.
+        @if is_talk_refused { (talk_form) }
         (resume)
         (held_back::of_runs(page, [run]))
         (outcome(page, run))
         .columns.wide-first #parts {
             .stack {
-                section #brief { h2 { (t!(page, "teams-brief")) } .card { (ui::prose(&run.brief)) } }
+                @if steps.is_empty() {
+                    section #brief { h2 { (t!(page, "teams-brief")) } .card { (ui::prose(&run.brief)) } }
+                }
+                @if run.engine.is_hosted() || !steps.is_empty() || !unread.is_empty() {
+                    (conversation::section(page, id, &steps, &unread, before_step.is_none()))
+                }
+                @for request in pending.iter().filter(|request| request.run == *id && request.question.is_some()) {
+                    (requests::card(page, request, &team, requests::Origin::Team))
+                }
+                @if !is_talk_refused { (talk_form) }
                 @if !asked.is_empty() {
                     section #requests {
                         h2 { (t!(page, "requests-title")) }
@@ -81,10 +111,10 @@ pub(super) async fn screen(
     if tree.can_stop(run) {
         screen = screen.actions(controls::stop_button(page, run, t!(page, "teams-stop-branch")));
     }
-    if before.is_none() {
+    if before.is_none() && before_step.is_none() {
         screen = screen.live_for(format!("/runs/{id}"), &team.id);
     }
-    Ok(screen.form(&funding).render(body))
+    Ok(screen.form(&funding).form(&talk).render(body))
 }
 
 /// What a run said at its end, and why its work was not pushed, if it was not.

@@ -46,6 +46,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
         (held_back::of_runs(page, &team.runs))
         (agent::outcome(page, lead))
         (check::section(page, &team))
+        @if lead.engine.is_hosted() { (super::talk::links(page, lead)) }
         section #agents {
             h2 { (t!(page, "teams-tree")) }
             .card { (tree.below(None)) }

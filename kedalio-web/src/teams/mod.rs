@@ -6,10 +6,12 @@ mod budget;
 pub(crate) mod check;
 mod connections;
 mod controls;
+mod conversation;
 mod detail;
 pub(crate) mod held_back;
 mod list;
 mod new;
+mod talk;
 mod tree;
 
 use axum::routing::{get, post};
@@ -30,6 +32,7 @@ pub(super) fn routes() -> Routes {
         .route("/teams/{id}", get(detail::show))
         .route("/teams/{id}/hosts", post(connections::allow))
         .route("/runs/{id}", get(agent::show))
+        .route("/runs/{id}/talk", post(talk::send))
         .route("/runs/{id}/stop", post(stop))
         .route("/runs/{id}/fund", post(fund))
 }
@@ -72,6 +75,6 @@ async fn fund(page: Page, Path(run): Path<RunId>, mut form: Form) -> PageResult 
     if run == RunId::lead_of(run.team()) {
         detail::screen(&page, run.team(), Some(form)).await
     } else {
-        agent::screen(&page, &run, None, Some(form)).await
+        agent::screen(&page, &run, agent::Shown::with_funding(form)).await
     }
 }

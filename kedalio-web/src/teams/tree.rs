@@ -80,6 +80,7 @@ impl<'a> Tree<'a> {
                         span { (ui::text(name)) }
                     }
                 }
+                @if let Some(step) = &run.step { p.item-meta.one-line.node-step { (ui::text(step)) } }
                 @if run.push_problem.is_some() { span.fault { (t!(locale, "teams-unpushed")) } }
             }
         }

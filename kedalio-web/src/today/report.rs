@@ -107,10 +107,11 @@ fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Ma
             section {
                 h2 { (heading) }
                 ul.list {
-                    @for RequestSummary { request, run, tool, host, holds_back_work, serious } in requests {
+                    @for RequestSummary { request, run, tool, host, holds_back_work, is_question, serious } in requests {
                         @let agent = labels::agent_name(locale, run);
                         @let title = match host {
                             Some(host) => html! { (t!(locale, "connections-asks", agent = agent)) ": " (ui::code(host)) },
+                            None if *is_question => html! { (t!(locale, "question-asks", agent = agent)) },
                             None if *holds_back_work => html! { (t!(locale, "requests-asks-push-files", agent = agent)) },
                             None => html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) },
                         };

@@ -16,6 +16,7 @@ const STYLESHEET: &str = concat!(
     include_str!("../../assets/css/components.css"),
     include_str!("../../assets/css/forms.css"),
     include_str!("../../assets/css/teams.css"),
+    include_str!("../../assets/css/conversation.css"),
     include_str!("../../assets/css/projects.css"),
     include_str!("../../assets/css/passkeys.css"),
 );

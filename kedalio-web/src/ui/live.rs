@@ -25,10 +25,12 @@ pub(super) struct LiveQuery {
 
 /// Its messages carry nothing. The first comes at once, so a page that was away catches up.
 pub(super) async fn changes(page: Page, Query(query): Query<LiveQuery>) -> PageResult {
-    let events = page.service.teams().events(&page.caller, query.team, None).await?;
+    let events = page.service.teams().events(&page.caller, query.team.clone(), None).await?;
     let events = events
         .ready_chunks(BURST)
         .map(|burst| burst.into_iter().try_for_each(|event| event.map(drop)));
+    let steps = query.team.map(|team| page.service.conversations().recordings(&page.caller, team));
+    let events = stream::select(events, stream::iter(steps.transpose()?).flatten().map(Ok));
     let heartbeats = stream::repeat(()).then(|()| tokio::time::sleep(HEARTBEAT)).map(Ok);
     let changes = stream::iter([Ok(())]).chain(stream::select(events, heartbeats));
     let messages = changes.map(|change| change.map(|()| Event::default().data("changed")));

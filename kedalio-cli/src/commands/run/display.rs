@@ -50,7 +50,13 @@ impl RunDisplay {
 
     pub(super) fn take_line(&mut self) -> Input {
         let typed = self.keyboard.take_line();
-        self.is_prompting &= !matches!(typed, Input::Line(_));
+        if let Input::Line(_) = typed {
+            self.is_prompting = false;
+            self.live
+                .iter_mut()
+                .filter(|_| self.keyboard.is_terminal())
+                .for_each(LiveRegion::note_enter);
+        }
         typed
     }
 
@@ -77,15 +83,13 @@ impl RunDisplay {
             }
         }
         let Some(live) = &mut self.live else { return };
-        while self.keyboard.is_terminal() && matches!(self.keyboard.take_line(), Input::Line(_)) {
-            live.note_enter();
-        }
         // A job in the background must not draw over its shell.
         if self.keyboard.is_in_background() {
             return live.abandon();
         }
         let mut tree = Text::new();
         render::team::tree(&mut tree, &team.runs);
+        tree.styled_line(Tone::Quiet, "Enter writes to the lead. Ctrl-\\ leaves the team working.");
         tree.styled_line(Tone::Quiet, "Ctrl-C stops the team and keeps its work.");
         live.draw(tree);
     }

@@ -10,11 +10,14 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::display::RunDisplay;
 use super::prompts::RequestPrompter;
 use super::temporary_server;
+use super::typing::Typing;
 use crate::commands::held_back;
 use crate::session::OwnerSession;
 
 /// How often the display is redrawn and input is read.
 const TICK: Duration = Duration::from_millis(100);
+/// An agent's present step changes with no event.
+const REFRESH: Duration = Duration::from_secs(1);
 const SERVER_POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 struct Follower<'a> {
@@ -22,6 +25,7 @@ struct Follower<'a> {
     team: &'a TeamId,
     display: &'a mut RunDisplay,
     prompter: RequestPrompter,
+    typing: Typing,
     is_disconnected: bool,
 }
 
@@ -32,7 +36,14 @@ pub(super) async fn until_the_end(
     display: &mut RunDisplay,
 ) -> Result<TeamView> {
     let prompter = RequestPrompter::new();
-    let mut follower = Follower { session, team, display, prompter, is_disconnected: false };
+    let mut follower = Follower {
+        session,
+        team,
+        display,
+        prompter,
+        typing: Typing::default(),
+        is_disconnected: false,
+    };
     loop {
         match follower.while_connected().await {
             Ok(Some(team)) => return Ok(team),
@@ -59,16 +70,24 @@ impl Follower<'_> {
             let waiting = format!("/requests?team={id}&holder=owner&state=pending");
             let waiting: Vec<Request> = self.session.list(&waiting).await?;
             self.prompter.drop_if_ended(&waiting, self.session, self.display).await?;
-            let mut has_changed = false;
-            while !has_changed {
+            let (mut has_changed, fetched) = (false, Instant::now());
+            while !has_changed && fetched.elapsed() < REFRESH {
                 // What still waits after the end is work that is held back.
-                if !team.state.is_live() && !self.prompter.has_more_to_ask(&waiting, self.display) {
+                if !team.state.is_live()
+                    && !self.typing.is_open(self.display)
+                    && !self.prompter.has_more_to_ask(&waiting, self.display)
+                {
                     return Ok(Some(held_back::await_pushes(self.session, id).await?));
                 }
-                if !self.prompter.is_being_read(self.display) {
-                    self.display.update(&team);
+                let is_reading = self.prompter.is_being_read(self.display);
+                if is_reading
+                    || !self.typing.step(&team.runs[0].id, self.session, self.display).await
+                {
+                    if !is_reading {
+                        self.display.update(&team);
+                    }
+                    self.prompter.step(&team, &waiting, self.session, self.display).await?;
                 }
-                self.prompter.step(&team, &waiting, self.session, self.display).await?;
                 let next_tick = Instant::now() + TICK;
                 while let Ok(chunk) = timeout_at(next_tick, events.chunk()).await {
                     if !matches!(chunk, Ok(Some(_))) {

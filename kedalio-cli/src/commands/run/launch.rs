@@ -23,6 +23,7 @@ use crate::terminal::{Text, Tone};
 
 pub(super) struct Launch {
     start: StartOptions,
+    brief: String,
     finishing: Finishing,
     /// None when a project is named instead.
     local: Option<LocalSource>,
@@ -38,14 +39,15 @@ impl Launch {
         finishing: Finishing,
         extra: &RestrictiveRules,
     ) -> Result<Self> {
-        try_team(&start, EngineConfig::default(), Governance::default())?;
+        let brief = start.read_brief()?;
+        try_team(&start, &brief, EngineConfig::default(), Governance::default())?;
         let folder = start.repo.as_deref().unwrap_or(Path::new("."));
         let local =
             start.project.is_none().then(|| LocalSource::find(folder, start.engine)).transpose()?;
         let root = local.as_ref().map(LocalSource::root);
         let settings_rules = rules_on_disk(settings::user_folder().as_deref(), root)?;
         let rules = extra.edit().apply_to_rules(&Restrictions::default())?;
-        Ok(Self { start, finishing, local, rules, settings_rules })
+        Ok(Self { start, brief, finishing, local, rules, settings_rules })
     }
 
     pub(super) async fn start(
@@ -68,7 +70,8 @@ impl Launch {
             project = local.store_project(session, confirmed).await?;
         }
         let new = NewTeam {
-            brief: self.start.brief.clone(),
+            brief: self.brief.clone(),
+            effort: self.start.effort,
             project: Some(project.name.clone()),
             engine: self.start.engine,
             model: self.start.model.clone(),
@@ -103,7 +106,7 @@ impl Launch {
         let host = fleet.required_host(project, self.start.host.as_deref());
         fleet.check_can_start(&config, host.as_deref())?;
         let governance = fleet.governance(project, Restrictions::default(), host.as_deref());
-        try_team(&self.start, config, governance)
+        try_team(&self.start, &self.brief, config, governance)
     }
 
     fn introduction(&self, team: &TeamView, project: &Project, everywhere: &Restrictions) -> Text {
@@ -142,9 +145,13 @@ impl Launch {
 }
 
 /// The team machine is pure, so a team started here shows what the server would refuse.
-fn try_team(start: &StartOptions, config: EngineConfig, governance: Governance) -> Result<()> {
-    let trial =
-        TeamSpec { engine_config: config, budget: start.budget(), ..TeamSpec::new(&start.brief) };
+fn try_team(
+    start: &StartOptions,
+    brief: &str,
+    config: EngineConfig,
+    governance: Governance,
+) -> Result<()> {
+    let trial = TeamSpec { engine_config: config, budget: start.budget(), ..TeamSpec::new(brief) };
     Team::start(Timestamp::UNIX_EPOCH, "trial".parse()?, trial, governance)
         .map_err(ApiRefusal::from)?;
     Ok(())

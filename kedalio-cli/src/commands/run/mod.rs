@@ -1,29 +1,35 @@
 //! `kedalio run`: starts a team, follows it to its end, and sets the exit status.
 
+mod detach;
 mod display;
 mod follow;
 mod launch;
 mod local;
 mod prompts;
 mod temporary_server;
+mod typing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use kedalio_api::Continuation;
 use kedalio_core::{
-    BudgetSpec, DurationSpec, Engine, RunId, RunState, TeamId, TeamView, Usd, Verification,
+    BudgetSpec, DurationSpec, Effort, Engine, RunId, RunState, RunView, TeamId, TeamView, Usd,
+    Verification,
 };
+use tokio::signal::unix::{SignalKind, signal};
 
 use self::display::RunDisplay;
 use self::launch::Launch;
 use super::{review, stop};
-use crate::arguments::{Finishing, RestrictiveRules, engine_among};
+use crate::arguments::{Finishing, RestrictiveRules, engine_among, one_of, run_or_team};
 use crate::data_folder::DataOption;
 use crate::render;
 use crate::session::OwnerSession;
 use crate::signals::Signals;
 use crate::terminal::Text;
+use crate::typed_text;
 
 const FAILED: u8 = 3;
 const RAN_OUT: u8 = 4;
@@ -32,6 +38,25 @@ const UNPUSHED: u8 = 6;
 const CHECK_FAILED: u8 = 7;
 const INTERRUPTED: u8 = 130;
 
+/// What is settled when a team starts.
+const NOT_WITH_CONTINUE: [&str; 15] = [
+    "follow",
+    "RestrictiveRules",
+    "Finishing",
+    "depth",
+    "concurrent",
+    "agents",
+    "answer_within",
+    "owner_answer_within",
+    "engine",
+    "model",
+    "effort",
+    "host",
+    "repo",
+    "project",
+    "trust_settings",
+];
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct RunArgs {
     #[command(flatten)]
@@ -39,6 +64,13 @@ pub(crate) struct RunArgs {
     /// Follow a team that already exists, instead of starting one
     #[arg(long, value_name = "TEAM", conflicts_with_all = ["StartOptions", "RestrictiveRules", "Finishing"])]
     follow: Option<TeamId>,
+    /// Give the brief to a team or a run that has ended, in the same conversation and on the same
+    /// branch. --budget then adds to what it has left
+    #[arg(long = "continue", value_name = "ID", value_parser = run_or_team, conflicts_with_all = NOT_WITH_CONTINUE)]
+    continued: Option<RunId>,
+    /// Leave the team working, and print its id as the last line
+    #[arg(short, long)]
+    detach: bool,
     #[command(flatten)]
     finishing: Finishing,
     #[command(flatten)]
@@ -49,9 +81,12 @@ pub(crate) struct RunArgs {
 
 #[derive(Debug, clap::Args)]
 struct StartOptions {
-    /// What the team is to do: the goal, the context, and what "done" means
-    #[arg(required = false, required_unless_present = "follow")]
-    brief: String,
+    /// What the team is to do: the goal, the context, and what "done" means. With -, standard input
+    #[arg(required_unless_present_any = ["follow", "brief_file"])]
+    brief: Option<String>,
+    /// Read the brief from this file
+    #[arg(long, value_name = "PATH", conflicts_with = "brief")]
+    brief_file: Option<PathBuf>,
     /// The most that the whole team may spend, in dollars [default: 10]
     #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
     budget: Option<Usd>,
@@ -82,6 +117,9 @@ struct StartOptions {
     /// The lead's model, which its children inherit [default: the project's first, or the engine's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// How hard the team's models think [default: as each engine chooses]
+    #[arg(long, value_name = "LEVEL", value_parser = one_of::<Effort>(&Effort::NAMES))]
+    effort: Option<Effort>,
     /// The host to run on [default: any that is online]
     #[arg(long, value_name = "NAME")]
     host: Option<String>,
@@ -97,32 +135,72 @@ struct StartOptions {
 }
 
 impl StartOptions {
+    fn read_brief(&self) -> Result<String> {
+        match &self.brief_file {
+            Some(path) => typed_text::of_file(path),
+            None => typed_text::of_argument(self.brief.clone().unwrap_or_default()),
+        }
+    }
+
     fn budget(&self) -> BudgetSpec {
         let Self { budget: cost, depth, concurrent, agents, deadline, .. } = *self;
         BudgetSpec { cost, depth, concurrent, agents, deadline }
     }
 }
 
-pub(crate) async fn run(
-    RunArgs { start, follow, finishing, rules, data }: RunArgs,
-) -> Result<ExitCode> {
-    let launch = start.map(|start| Launch::new(start, finishing, &rules)).transpose()?;
+/// Which team the command is about.
+enum Target {
+    New(Box<Launch>),
+    Continued(RunId, Continuation),
+    Existing(TeamId),
+}
+
+pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
+    let RunArgs { start, follow, continued, detach, finishing, rules, data } = args;
+    let target = match (start, continued) {
+        (None, _) => Target::Existing(follow.expect("the arguments have a brief or a team")),
+        (Some(start), None) => Target::New(Launch::new(start, finishing, &rules)?.into()),
+        (Some(start), Some(run)) => {
+            let (brief, cost, deadline) = (start.read_brief()?, start.budget, start.deadline);
+            Target::Continued(run, Continuation { brief, cost, deadline, key: None })
+        }
+    };
     let folder = data.folder()?;
     let status = OwnerSession::with(&folder, async |session| {
         let mut display = RunDisplay::open();
-        let (team, signals) = match (launch, follow) {
-            (Some(launch), _) => launch.start(session, &mut display).await?,
-            (None, team) => {
-                let team = team.expect("the arguments have a brief or a team");
+        let (team, signals) = match target {
+            Target::New(launch) => launch.start(session, &mut display).await?,
+            Target::Continued(run, more) => {
+                continue_run(session, &run, &more, &mut display).await?
+            }
+            Target::Existing(team) => {
                 attach(session, &team, &mut display).await?;
                 (team, Signals::catch()?)
             }
         };
+        if detach {
+            return detach::leave(session, &team, &mut display).await.map(|()| ExitCode::SUCCESS);
+        }
         follow_to_end(session, &team, &mut display, signals).await
     })
     .await;
     temporary_server::await_end(&folder).await?;
     status
+}
+
+async fn continue_run(
+    session: &mut OwnerSession,
+    id: &RunId,
+    more: &Continuation,
+    display: &mut RunDisplay,
+) -> Result<(TeamId, Signals)> {
+    let run = session.client().await?.run(id).await?;
+    session.check_continues(&run).await?;
+    temporary_server::ensure(session, Some(id.team()), display).await?;
+    let signals = Signals::catch()?;
+    let run: RunView = session.post(&format!("/runs/{id}/continue"), more).await?;
+    display.print(Text::new().line(render::team::funds(&run)));
+    Ok((run.team, signals))
 }
 
 async fn attach(session: &mut OwnerSession, team: &TeamId, display: &mut RunDisplay) -> Result<()> {
@@ -134,16 +212,18 @@ async fn attach(session: &mut OwnerSession, team: &TeamId, display: &mut RunDisp
     Ok(())
 }
 
-/// Follows the team to its end, or stops it at Ctrl-C, and reports.
+/// Follows the team to its end, or stops it at Ctrl-C, and reports. Ctrl-\ leaves it working.
 async fn follow_to_end(
     session: &mut OwnerSession,
     id: &TeamId,
     display: &mut RunDisplay,
     mut signals: Signals,
 ) -> Result<ExitCode> {
+    let mut quits = signal(SignalKind::quit())?;
     let ended = tokio::select! {
         team = follow::until_the_end(session, id, display) => Some(team?),
         _ = signals.next() => None,
+        _ = quits.recv() => return detach::leave(session, id, display).await.map(|()| ExitCode::SUCCESS),
     };
     if let Some(team) = ended {
         report(session, display, &team).await;

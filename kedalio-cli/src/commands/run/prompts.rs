@@ -22,6 +22,8 @@ const PROMPT_WITH_RULE: &str =
 const PUSH_PROMPT: &str = "Push it? [y]es, or [n]o with an optional note:";
 const SERIOUS_PROMPT: &str = "Allow it at that link, or say [n]o with an optional note:";
 
+const QUESTION_PROMPT: &str = "Your answer, or a choice's number:";
+
 pub(super) struct RequestPrompter {
     open: Option<Prompt>,
     /// Those that were answered here, or left for `kedalio answer`.
@@ -109,6 +111,7 @@ impl RequestPrompter {
             }
             display.prompt(match (prompt.request.serious, prompt.rules.is_empty()) {
                 (true, _) => SERIOUS_PROMPT,
+                _ if prompt.request.question.is_some() => QUESTION_PROMPT,
                 _ if prompt.request.holds_back_work() => PUSH_PROMPT,
                 (false, true) => PROMPT,
                 (false, false) => PROMPT_WITH_RULE,
@@ -121,7 +124,12 @@ impl RequestPrompter {
                 Text::new().line(render::request::how_to_answer(&prompt.request)).clone()
             }
             Input::Line(line) => {
-                match parse(line.trim(), prompt.request.serious, !prompt.rules.is_empty()) {
+                let (line, has_rule) = (line.trim(), !prompt.rules.is_empty());
+                let parsed = match &prompt.request.question {
+                    Some(question) => (!line.is_empty()).then(|| answer::reply(question, line)),
+                    None => parse(line, prompt.request.serious, has_rule),
+                };
+                match parsed {
                     Some((choice, note)) => send(session, &prompt.request.id, choice, note).await?,
                     None => {
                         prompt.is_asked = !is_terminal;
@@ -182,6 +190,11 @@ async fn send(
             Ok(Text::new().styled_line(Tone::Bad, format_args!("Request {id}: {refusal}")).clone())
         }
     }
+}
+
+/// Whether a line is one word that would answer a request.
+pub(super) fn is_an_answer(line: &str) -> bool {
+    matches!(parse(line, false, true), Some((_, None)))
 }
 
 /// Only a denial takes a note, so that a sentence which starts with "yes" or "a" allows nothing.

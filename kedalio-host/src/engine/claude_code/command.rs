@@ -86,6 +86,7 @@ pub(super) fn build(
         .args(["--setting-sources", "", "--strict-mcp-config"])
         .args(["--mcp-config", &json!({ "mcpServers": servers }).to_string()])
         .args(launch.model.iter().map(|model| format!("--model={model}")))
+        .args(launch.effort.iter().map(|effort| format!("--effort={effort}")))
         .envs(NO_TELEMETRY)
         .env("ANTHROPIC_BASE_URL", meter.url())
         .env(token_variable, "3")

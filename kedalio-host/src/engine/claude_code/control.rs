@@ -31,7 +31,7 @@ const INBOX_BYTES_MAX: usize = 9_000;
 #[derive(Debug)]
 pub(super) struct Control {
     pub(super) exchange: Exchange,
-    run: Arc<dyn RunHandle>,
+    pub(super) run: Arc<dyn RunHandle>,
     searches: SearchPermit,
     /// The calls that the hook allowed, until the engine's own permission check asks about them.
     allowed: Mutex<HashSet<String>>,

@@ -4,6 +4,7 @@ mod command;
 mod control;
 mod session;
 mod skills;
+mod steps;
 
 pub(super) use self::command::NO_TELEMETRY;
 pub(super) use self::session::start;

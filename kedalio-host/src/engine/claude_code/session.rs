@@ -162,6 +162,9 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
                 control.note_servers(&message["mcp_servers"])
             }
             "system" => control.note_tasks(&message),
+            "assistant" | "user" => {
+                super::steps::of(&message).for_each(|step| control.run.record(step))
+            }
             "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }

@@ -11,6 +11,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
+use kedalio_api::conversation::StepContent;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -106,6 +107,8 @@ async fn answer(run: &dyn RunHandle, commands: &Commands, hook: &Value) -> Resul
             Permission::Granted => return Ok(answer),
             Permission::Refused(reason) => {
                 answer = hook::decision("deny", &reason);
+                let id = hook["tool_use_id"].as_str().unwrap_or_default().to_owned();
+                run.record(StepContent::Output { id, text: reason.clone(), is_error: true });
                 hook::note_result(run, hook, &reason.into()).await?;
             }
         }

@@ -9,5 +9,6 @@ mod handshake;
 mod hook_server;
 mod rpc;
 mod session;
+mod steps;
 
 pub(super) use self::session::start;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::background::Commands;
-use crate::driver::TurnEnd;
+use crate::driver::{RunHandle, TurnEnd};
 use crate::engine::exchange::Exchange;
 use crate::engine::mcp::METHOD_NOT_FOUND;
 use crate::engine::process::Output;
@@ -40,6 +40,7 @@ impl RpcClient {
     pub(super) async fn read(
         &self,
         mut output: Output,
+        run: &dyn RunHandle,
         commands: &Commands,
         turns: mpsc::UnboundedSender<TurnEnd>,
     ) {
@@ -47,7 +48,13 @@ impl RpcClient {
             let Ok(message) = serde_json::from_slice::<Value>(&line) else { continue };
             match (message["method"].as_str(), message.get("id")) {
                 (Some("turn/completed"), _) => drop(turns.send(turn(&message["params"]["turn"]))),
-                (Some(method), None) => commands.note(method, &message["params"]["item"]),
+                (Some(method), None) => {
+                    let item = &message["params"]["item"];
+                    if method == "item/completed" {
+                        super::steps::of(item).into_iter().for_each(|step| run.record(step));
+                    }
+                    commands.note(method, item);
+                }
                 // It can only be asking for an approval or for input, which nobody gives.
                 (Some(_), Some(id)) => {
                     let error = json!({ "code": METHOD_NOT_FOUND, "message": "Codex never asks" });

@@ -43,7 +43,7 @@ pub(in crate::engine) fn start(
 ) -> Started {
     let meter = launch.meter(Provider::new(Api::Responses, url, &key)?)?;
     let commands = Arc::<Commands>::default();
-    let hook_server = HookServer::open(run, commands.clone())?;
+    let hook_server = HookServer::open(run.clone(), commands.clone())?;
     launch.forward(hook_server.address.port())?;
     let placeholders = command::placeholders(&launch.worktree);
     let mut notes = Notes::new(&launch.reader, &[]);
@@ -53,7 +53,7 @@ pub(in crate::engine) fn start(
     let (process, exchange, output) = Process::spawn(command)?;
     let (rpc, (sender, turns)) = (Arc::new(RpcClient(exchange)), mpsc::unbounded_channel());
     let (reading, noting) = (rpc.clone(), commands.clone());
-    let reader = tokio::spawn(async move { reading.read(output, &noting, sender).await });
+    let reader = tokio::spawn(async move { reading.read(output, &*run, &noting, sender).await });
     Ok(Box::new(CodexSession {
         program: program.clone(),
         process,
@@ -67,7 +67,8 @@ pub(in crate::engine) fn start(
         placeholders,
         has_own_network: launch.network.is_some(),
         thread_settings: json!({
-            "model": launch.model, "developerInstructions": launch.instructions + &notes,
+            "model": launch.model,
+            "config": launch.effort.map(|effort| json!({ "model_reasoning_effort": effort })), "developerInstructions": launch.instructions + &notes,
         }),
         thread: Thread::default(),
     }))

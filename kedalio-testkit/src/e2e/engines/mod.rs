@@ -1,6 +1,7 @@
 //! The fixture for tests with real engines: a repository, a home folder, a scripted model and a
 //! `kedalio` server.
 
+mod conversation;
 mod host_process;
 mod system;
 mod team;

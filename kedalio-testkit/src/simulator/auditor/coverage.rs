@@ -64,6 +64,7 @@ impl Coverage {
             EventKind::Reworking { .. } => {
                 self.note(&format!("rework: round {}", model.rounds.len() + 1))
             }
+            EventKind::Continued { .. } => self.note("continued by the owner"),
             EventKind::HostLost { .. } => self.note("a host lost"),
             EventKind::WorkRecovered { .. } => self.note("a lost run's work saved"),
             EventKind::FollowUpScheduled { .. } => self.note("follow-up: scheduled"),

@@ -57,6 +57,8 @@ impl TeamModel {
                 {
                     self.check_may_fire(*at, follow_up, &run, *reserved);
                     self.run(&run).reserved = *reserved;
+                } else if let Some(Command::Continue { run: named, .. }) = command {
+                    assert!(*named == run && !self.runs[&run].is_live());
                 } else if let Some(Command::Rework { .. }) = command {
                     assert!(
                         self.lead().stage == Stage::Ended(Outcome::Done) && self.live(&run) == 0
