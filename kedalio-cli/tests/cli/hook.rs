@@ -1,4 +1,4 @@
-//! Tests of `kedalio hook` and `kedalio hook install`.
+//! Tests of `kedalio hook`, with its `install` and `uninstall`.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -90,4 +90,54 @@ fn install_leaves_a_file_alone_that_it_does_not_understand() {
         cli.kedalio(&["hook", "install", "--scope", "project"]).fails("settings.json");
         assert_eq!(fs::read_to_string(file).unwrap(), broken);
     }
+}
+
+#[test]
+fn uninstall_gives_back_the_file_that_install_found() {
+    let cli = CliFixture::new();
+    let audit = json!([{ "matcher": "Bash", "hooks": [{ "command": "audit" }] }]);
+    for before in [
+        "{}\n".to_owned(),
+        format!("{:#}\n", json!({ "model": "opus" })),
+        format!("{:#}", json!({ "hooks": { "Stop": audit }, "model": "opus" })),
+        format!("{:#}", json!({ "hooks": { "PreToolUse": audit } })),
+        "\u{feff}{\r\n\t// Mine.\r\n\t\"model\":   \"opus\" // The best.\r\n}\r\n".to_owned(),
+        "{\n  \"hooks\": {\n    \"PreToolUse\": [\n      // None yet.\n    ],\n  },\n}".to_owned(),
+    ] {
+        let file = cli.write("~/.claude/settings.json", &before);
+        assert_eq!(cli.json(&["hook", "install"])["changed"], true);
+        assert_eq!(cli.json(&["hook", "uninstall"])["changed"], true);
+        assert_eq!(fs::read_to_string(file).unwrap(), before);
+        assert_eq!(cli.json(&["hook", "uninstall"])["changed"], false);
+    }
+}
+
+#[test]
+fn uninstall_takes_only_the_hook_from_a_file_that_was_edited_since() {
+    let cli = CliFixture::new();
+    let uninstall = || cli.kedalio(&["hook", "uninstall", "--scope", "project"]);
+    assert!(uninstall().ok().contains("does not have the hook"));
+    assert!(!cli.repository.join(".claude").exists());
+
+    let settings = |matchers: &str| {
+        let matchers = matchers.replace("OWN", r#"{"command": "'/old place/kedalio' hook"}"#);
+        format!(
+            r#"{{"permissions": {{"deny": ["Bash(rm"]}}, "hooks": {{"PreToolUse": [{matchers}]}}}}"#
+        )
+    };
+    for (before, after) in [
+        (
+            r#"{"hooks": [{"command": "kedalio lint"}, OWN]}, {"hooks": [OWN]}"#,
+            r#"{"hooks": [{"command": "kedalio lint"}]}"#,
+        ),
+        (r#"{"note": "mine", "hooks": [OWN]}"#, r#"{"note": "mine", "hooks": []}"#),
+        ("// Mine.\n{\"hooks\": [OWN]} /* Too. */", "// Mine.\n /* Too. */"),
+    ] {
+        let file = cli.write(".claude/settings.json", settings(before));
+        uninstall().ok();
+        assert_eq!(fs::read_to_string(file).unwrap(), settings(after));
+    }
+    let file = cli.write(".claude/settings.json", "{\"hooks\": {");
+    uninstall().fails("settings.json");
+    assert_eq!(fs::read_to_string(file).unwrap(), "{\"hooks\": {");
 }

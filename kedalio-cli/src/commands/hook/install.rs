@@ -1,21 +1,20 @@
-//! `kedalio hook install`: adds the hook to a Claude Code settings file.
+//! `kedalio hook install` and `uninstall`: add the hook to a settings file, and take it out.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result};
-use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
-use jsonc_parser::{ParseOptions, json};
+use anyhow::{Context, Result, bail};
+use kedalio_service::settings_files;
 use serde::Serialize;
 
-use super::EVENT;
+use super::settings_edit::{with_hook, without_hook};
 use crate::settings::{self, LOCAL_FILE, PROJECT_FILE, SettingsFile, Workspace};
-use crate::terminal::{Format, Text};
+use crate::terminal::Format;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct InstallArgs {
-    /// Whose settings get the hook
+    /// Whose settings to change
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
 }
@@ -31,72 +30,68 @@ enum Scope {
 }
 
 #[derive(Serialize)]
-struct Installed {
+struct Edited {
     file: PathBuf,
     command: String,
     changed: bool,
 }
 
-pub(super) fn run(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
-    let root = Workspace::current()?.root;
-    let (file, program) = match scope {
-        Scope::User => {
-            (settings::user_file().context("there is no home folder")?, env::current_exe()?)
-        }
-        Scope::Local => (root.join(LOCAL_FILE), env::current_exe()?),
-        Scope::Project => (root.join(PROJECT_FILE), "kedalio".into()),
-    };
-    let command = format!("{} hook", shlex::try_quote(&program.to_string_lossy())?);
+pub(super) fn install(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
+    let (file, command) = scope.file_and_command()?;
     // If a rule in the file does not load, the hook would block every call.
     SettingsFile::read(&file)?.map(|settings| settings.load()).transpose()?;
+    let changed = edit(&file, |old| with_hook(old, &command))?;
+    format.print(&Edited { file, command, changed }, |text, Edited { file, command, .. }| {
+        let has = if changed { "now has" } else { "already has" };
+        text.line(format_args!("{} {has} the hook: {command}", file.display()));
+        text.line(
+            "It fails closed: run `kedalio hook uninstall` before you move or remove that program.",
+        );
+    })
+}
 
-    let old = match fs::read_to_string(&file) {
+/// Loads no rule, since a broken one is a reason to take the hook out.
+pub(super) fn uninstall(InstallArgs { scope }: InstallArgs, format: Format) -> Result<()> {
+    let (file, command) = scope.file_and_command()?;
+    let changed = edit(&file, |old| without_hook(old, &command))?;
+    let outcome = match changed {
+        true => format!("{} no longer has the hook.", file.display()),
+        false => format!("{} does not have the hook; --scope names another file.", file.display()),
+    };
+    format.print_line(&Edited { file, command, changed }, outcome)
+}
+
+impl Scope {
+    fn file_and_command(self) -> Result<(PathBuf, String)> {
+        let root = Workspace::current()?.root;
+        let (file, program) = match self {
+            Self::User => {
+                (settings::user_file().context("there is no home folder")?, env::current_exe()?)
+            }
+            Self::Local => (root.join(LOCAL_FILE), env::current_exe()?),
+            Self::Project => (root.join(PROJECT_FILE), "kedalio".into()),
+        };
+        Ok((file, format!("{} hook", shlex::try_quote(&program.to_string_lossy())?)))
+    }
+}
+
+/// Changes a file's text, which is empty if it is missing, and says whether it now differs.
+fn edit(file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+    // This refuses what is no file, or is too large.
+    settings_files::read(file)?;
+    let old = match fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        Err(error) if error.kind() == ErrorKind::InvalidData => {
+            bail!("{} is not UTF-8; save it as that", file.display())
+        }
         old => old.with_context(|| format!("{} cannot be read", file.display()))?,
     };
-    let new = with_hook(&old, &command).with_context(|| file.display().to_string())?;
+    let new = change(&old).with_context(|| file.display().to_string())?;
     if new != old {
-        replace(&file, &new).with_context(|| format!("{} cannot be written", file.display()))?;
+        replace(file, &new).with_context(|| format!("{} cannot be written", file.display()))?;
     }
-    settings::warn_unless_strict(&file, &new);
-    format.print(&Installed { file, command, changed: new != old }, describe)
-}
-
-fn describe(text: &mut Text, Installed { file, command, changed }: &Installed) {
-    let has = if *changed { "now has" } else { "already has" };
-    text.line(format_args!("{} {has} the hook: {command}", file.display()));
-    text.line("It fails closed: take it out before you move or remove that program.");
-}
-
-/// The settings with the hook added, or with one that is there pointed at `command`.
-fn with_hook(settings: &str, command: &str) -> Result<String> {
-    let text = settings.trim_start_matches('\u{feff}');
-    let root = CstRootNode::parse(text, &ParseOptions::default())?;
-    let hooks = root.object_value_or_create().and_then(|top| top.object_value_or_create("hooks"));
-    let matchers = hooks.and_then(|hooks| hooks.array_value_or_create(EVENT));
-    let matchers = matchers.with_context(|| format!("`hooks.{EVENT}` is not a list; mend it"))?;
-
-    let hooks = objects(&matchers)
-        .filter_map(|matcher| matcher.array_value("hooks"))
-        .flat_map(|hooks| objects(&hooks));
-    let ours = hooks.filter_map(|hook| hook.get("command")).find(|entry| {
-        let old = entry.value().and_then(|value| value.as_string_lit()?.decoded_value().ok());
-        let words = old.and_then(|old| shlex::split(&old)).unwrap_or_default();
-        matches!(&words[..], [program, hook] if hook == "hook" && Path::new(program).ends_with("kedalio"))
-    });
-    match ours {
-        Some(entry) => entry.set_value(command.into()),
-        // Without `onFailure`, a hook that crashes, hangs or is missing lets the call run.
-        None => drop(matchers.append(json!({
-            "matcher": "*",
-            "hooks": [{ "type": "command", "command": (command), "onFailure": "block" }]
-        }))),
-    }
-    Ok(format!("{}{root}", &settings[..settings.len() - text.len()]))
-}
-
-fn objects(array: &CstArray) -> impl Iterator<Item = CstObject> + use<> {
-    array.elements().into_iter().filter_map(|element| element.as_object())
+    settings::warn_unless_strict(file, &new);
+    Ok(new != old)
 }
 
 /// Replaces the file atomically. A symbolic link stays one, and the file keeps its mode.

@@ -1,6 +1,7 @@
 //! `kedalio hook`: Kedalio's rules as a `PreToolUse` hook of plain Claude Code.
 
 mod install;
+mod settings_edit;
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -35,6 +36,8 @@ pub(crate) struct HookArgs {
 enum HookCommand {
     /// Add the hook to Claude Code's settings, and keep the rest of the file as it is
     Install(install::InstallArgs),
+    /// Take the hook out of Claude Code's settings, and keep the rest of the file as it is
+    Uninstall(install::InstallArgs),
 }
 
 #[derive(Deserialize)]
@@ -59,7 +62,10 @@ struct ProjectState {
 
 pub(crate) fn run(HookArgs { command, format }: HookArgs) -> Result<ExitCode> {
     match command {
-        Some(HookCommand::Install(args)) => install::run(args, format).map(Termination::report),
+        Some(HookCommand::Install(args)) => install::install(args, format).map(Termination::report),
+        Some(HookCommand::Uninstall(args)) => {
+            install::uninstall(args, format).map(Termination::report)
+        }
         None => Ok(answer()),
     }
 }
