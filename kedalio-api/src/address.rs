@@ -30,6 +30,33 @@ pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
     normalized(one) == normalized(other)
 }
 
+/// Whether a git remote, over any protocol, leads to a repository of the server at `server_url`.
+pub(crate) fn is_remote_of(remote: &str, repository: &str, server_url: &str) -> bool {
+    let on_web = |address: &str| {
+        let url = parse_web_url(address)?;
+        Some((url.host_str()?.to_owned(), url.port(), url.path().to_owned()))
+    };
+    let own = on_web(repository).or_else(|| {
+        let (server, ..) = on_web(server_url)?;
+        Some((server, None, repository.to_owned()))
+    });
+    let Some((own_host, own_port, own_path)) = own else { return false };
+    if let Some((host, port, path)) = on_web(remote) {
+        return !repository.starts_with('/')
+            && (host, port) == (own_host, own_port)
+            && is_same_repository(&path, &own_path);
+    }
+    let path = remote.strip_prefix("file://").unwrap_or(remote);
+    if path.starts_with('/') {
+        return is_same_repository(path, repository);
+    }
+    ssh_host_and_path(remote).is_some_and(|(host, path)| {
+        // Some forges take ssh on port 443 at such a name.
+        (host == own_host || host.strip_prefix("ssh.") == Some(&own_host))
+            && is_same_repository(&path, &own_path)
+    })
+}
+
 /// The canonical form of a forge's base address, without a final slash.
 pub(crate) fn forge(pasted: &str) -> Result<String> {
     let url = url_on_forge(pasted.trim(), ApiRefusal::ForgeNotAddress)?;
@@ -121,6 +148,26 @@ mod tests {
         }
         assert_eq!(repository("/srv/site.git/").unwrap(), "/srv/site.git");
         assert_eq!(repository("http://[::1]:3000/a/b").unwrap(), "http://[::1]:3000/a/b");
+    }
+
+    #[test]
+    fn a_remote_leads_to_its_repository_over_any_protocol_and_to_no_other() {
+        let (on_forge, on_server) = ("https://forge.example/team/site", "/srv/site");
+        for (remote, expected) in [
+            ("https://me:dummy@forge.example/Team/site.git", [true, false]),
+            ("git@forge.example:team/site.git", [true, false]),
+            ("ssh://git@ssh.forge.example:443/team/site", [true, false]),
+            ("https://forge.example:8443/team/site", [false, false]),
+            ("https://forge.example/fork/site", [false, false]),
+            ("git@other.example:team/site.git", [false, false]),
+            ("me@kedalio.example:/srv/site/.git", [false, true]),
+            ("file:///srv/site", [false, true]),
+            ("me@other.example:/srv/site", [false, false]),
+            ("https://kedalio.example/srv/site", [false, false]),
+        ] {
+            let leads_to = |repository| is_remote_of(remote, repository, "https://kedalio.example");
+            assert_eq!([on_forge, on_server].map(leads_to), expected, "{remote}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use kedalio_core::{
     Digest, EngineConfig, EngineSelector, Governance, HostObstacle, HostRun, Isolation,
     Restrictions, RunState, Timestamp,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Account, ApiRefusal, EnvAccount, HostReport, HostSettings, HostView, NameOf, Project, Result,
@@ -20,7 +20,7 @@ pub const OWN_HOST: &str = "local";
 const ONLINE_WITHIN: Duration = Duration::from_secs(90);
 
 /// The hosts of one server, and the accounts that they can all use.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Fleet {
     /// The hosts, online or not.
     pub hosts: Vec<HostView>,

@@ -68,6 +68,6 @@ pub use sandbox::{
     check_variable_name,
 };
 pub use secret::{Secret, SigningSecret};
-pub use web_push::{WebPushEndpoint, is_public_address, is_public_host};
+pub use web_push::{WebPushEndpoint, is_public_address, is_public_host, web_push_contact};
 
 type Result<T, E = ApiRefusal> = std::result::Result<T, E>;

@@ -279,6 +279,12 @@ impl Project {
         self.protected.is_none() && self.default_branch.is_none()
     }
 
+    /// Whether a git remote leads to its repository, which the server at `server_url` knows by an
+    /// address or by a path on its own machine.
+    pub fn is_at(&self, remote: &str, server_url: &str) -> bool {
+        address::is_remote_of(remote, &self.repository, server_url)
+    }
+
     /// The other projects on its repository.
     pub fn siblings<'a>(&'a self, projects: &'a [Self]) -> impl Iterator<Item = &'a Self> {
         let others = projects.iter().filter(|other| other.name != self.name);

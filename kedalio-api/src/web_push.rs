@@ -1,4 +1,5 @@
-//! Checks on the address of a Web Push subscription. A browser names it, so it is not trusted.
+//! The addresses of Web Push: a subscription's, which a browser names and so is not trusted, and
+//! the server's contact.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -10,6 +11,12 @@ const BYTES_MAX: usize = 2048;
 
 /// Names under these mean something only inside a network.
 const PRIVATE_SUFFIXES: [&str; 4] = [".localhost", ".local", ".internal", ".arpa"];
+
+/// Endings that networks give their own names, though no standard keeps them for that.
+const CUSTOMARY_SUFFIXES: [&str; 8] =
+    [".lan", ".home", ".corp", ".intranet", ".private", ".localdomain", ".test", ".invalid"];
+
+const NO_CONTACT: &str = "mailto:kedalio@example.com";
 
 /// The address of a Web Push subscription, once it is checked.
 #[derive(Clone, Debug)]
@@ -35,6 +42,16 @@ impl WebPushEndpoint {
             Url::parse(endpoint).ok().filter(is_allowed).ok_or(ApiRefusal::WebPushNotPublic)?;
         Ok(Self { is_loopback: address::is_loopback(&url), url })
     }
+}
+
+/// The subject of a server's VAPID tokens. Apple refuses one that is no public name.
+pub fn web_push_contact(server: &PublicUrl) -> String {
+    let is_public_name = Host::parse(server.host()).is_ok_and(|host| {
+        let Host::Domain(name) = &host else { return false };
+        let name = name.trim_end_matches('.');
+        is_public_host(&host) && !CUSTOMARY_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+    });
+    if server.is_https() && is_public_name { server.to_string() } else { NO_CONTACT.to_owned() }
 }
 
 /// Whether the whole internet can reach `address`. A public name may still resolve to one that
@@ -111,6 +128,16 @@ mod tests {
         for endpoint in refused {
             assert_eq!(taken(endpoint), [false, false], "{endpoint}");
         }
+    }
+
+    #[test]
+    fn only_a_public_name_is_given_as_the_contact() {
+        let contact = |server: &str| web_push_contact(&server.parse().unwrap());
+        assert_eq!(contact("https://kedalio.example.org"), "https://kedalio.example.org");
+        for host in ["localhost", "nas:8443", "nas.local", "nas.lan", "10.0.0.7", "[2a00::1]"] {
+            assert_eq!(contact(&format!("https://{host}")), NO_CONTACT, "{host}");
+        }
+        assert_eq!(contact("http://kedalio.example.org"), NO_CONTACT);
     }
 
     #[test]

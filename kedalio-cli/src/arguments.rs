@@ -12,7 +12,7 @@ use crate::data_folder::DataOption;
 use crate::session::OwnerSession;
 use crate::terminal::Format;
 
-/// A command that manages a data folder: its own arguments, `--data` and `--json`.
+/// A command that manages an installation: its own arguments, `--data` and `--json`.
 #[derive(Debug, clap::Args)]
 pub(crate) struct OwnerArgs<A: clap::Args> {
     #[command(flatten)]
@@ -31,14 +31,14 @@ pub(crate) struct Subcommands<C: clap::Subcommand> {
 }
 
 impl<A: clap::Args> OwnerArgs<A> {
-    /// Runs the command in an owner's session on the data folder.
+    /// Runs the command in an owner's session.
     pub(crate) async fn run<T: Termination>(
         self,
         command: impl AsyncFnOnce(&mut OwnerSession, A, Format) -> Result<T>,
     ) -> Result<ExitCode> {
         let Self { args, data, format } = self;
         let run = async |session: &mut OwnerSession| command(session, args, format).await;
-        Ok(OwnerSession::with(&data.folder()?, run).await?.report())
+        Ok(OwnerSession::with(&data.installation()?, run).await?.report())
     }
 }
 

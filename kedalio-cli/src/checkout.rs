@@ -86,6 +86,18 @@ impl Checkout {
         files.is_ok_and(|files| !files.is_empty())
     }
 
+    /// The address of `origin`, as it is written and as git rewrites it.
+    pub(crate) fn origin(&self) -> Vec<String> {
+        let ways = [&["config", "remote.origin.url"][..], &["remote", "get-url", "origin"]];
+        ways.into_iter().filter_map(|args| git(&self.root, args).ok()).collect()
+    }
+
+    /// Whether a branch of `origin` had HEAD in its history, at the last fetch or push.
+    pub(crate) fn is_head_on_origin(&self) -> Result<bool> {
+        let holders = ["for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/origin/"];
+        Ok(!git(&self.root, &holders)?.is_empty())
+    }
+
     /// The first project on this repository.
     pub(crate) fn project_among<'a>(&self, projects: &'a [Project]) -> Option<&'a Project> {
         let real = |project: &Project| Path::new(project.local_path()?).canonicalize().ok();

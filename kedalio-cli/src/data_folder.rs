@@ -7,7 +7,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use kedalio_api::PublicUrl;
 use kedalio_host::data_folder::{JOINED_FOLDER, LATER_SERVERS_LOCK, SERVER_LOCK};
 use kedalio_service::{PostgresUrl, Service};
@@ -16,14 +16,16 @@ use secrecy::{ExposeSecret, SecretString};
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Two minutes of polls, which is longer than a server takes to start.
 const POLLS_MAX: u32 = 2_400;
+const FOLDER_VARIABLE: &str = "KEDALIO_DATA";
 const TEMPORARY: &str = "temporary";
 const USERS_LOCK: &str = "users.lock";
 const DATABASE_LOCK: &str = "database.lock";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct DataOption {
-    /// Where Kedalio keeps its data [default: `kedalio` in the user's data folder]
-    #[arg(long, value_name = "DIR", env = "KEDALIO_DATA", global = true)]
+    /// Where Kedalio keeps its data [default: `KEDALIO_DATA`, or `kedalio` in the user's data folder]
+    // Clap does not read the variable, since only the option overrides `KEDALIO_SERVER`.
+    #[arg(long, value_name = "DIR", global = true)]
     data: Option<PathBuf>,
 }
 
@@ -59,13 +61,23 @@ impl DataOption {
 
     /// The folder's path, without creating it.
     pub(crate) fn location(&self) -> Result<PathBuf> {
-        let path = self.data.clone().or_else(|| Some(dirs::data_local_dir()?.join("kedalio")));
+        let named = self.data.clone().or_else(|| std::env::var_os(FOLDER_VARIABLE).map(Into::into));
+        ensure!(
+            named.as_ref().is_none_or(|path| !path.as_os_str().is_empty()),
+            "{FOLDER_VARIABLE} is empty; name a folder in it, or unset it"
+        );
+        let path = named.or_else(|| Some(dirs::data_local_dir()?.join("kedalio")));
         path.context("there is no home folder to keep data in; name one with --data")
+    }
+
+    /// Whether `--data` is on the command line.
+    pub(crate) fn is_given(&self) -> bool {
+        self.data.is_some()
     }
 
     /// The folder that `--data` names, unless `KEDALIO_DATA` names the same one.
     pub(crate) fn explicit(&self) -> Option<&Path> {
-        let usual = std::env::var_os("KEDALIO_DATA");
+        let usual = std::env::var_os(FOLDER_VARIABLE);
         self.data.as_deref().filter(|path| Some(path.as_os_str()) != usual.as_deref())
     }
 

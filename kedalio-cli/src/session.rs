@@ -1,11 +1,15 @@
-//! The owner's API session that commands use, with or without a running server.
+//! The owner's API session that commands use: with a remote server, or on a data folder with or
+//! without a running one.
 
 use std::fmt::Display;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, anyhow, bail};
-use kedalio_api::{Client, ClientError, Fleet, HostView, Items, Preferences, Problem, PublicUrl};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use kedalio_api::{
+    Client, ClientError, Fleet, HostView, Items, OWN_HOST, Preferences, Problem, Project,
+    PublicUrl, ServerView,
+};
 use kedalio_core::{DurationSpec, RunView, TeamId};
 use kedalio_host::{Host, HostError};
 use kedalio_service::Service;
@@ -16,87 +20,165 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
+use crate::checkout::Checkout;
 use crate::data_folder::{DataFolder, ServerAddress};
+use crate::installation::{Installation, RemoteServer};
 use crate::server::{connect_own_host, serve_on_loopback};
 
 /// The token of a command that was killed expires after this.
 const TOKEN_LIFETIME: &str = "1h";
 const TOKEN_RENEWAL: Duration = Duration::from_secs(20 * 60);
 
-/// A connection to the folder's server. With none running, this process serves the API itself.
+/// A connection to a server. On a folder with none running, this process serves the API itself.
 #[derive(Debug)]
 pub(crate) struct OwnerSession {
-    pub(crate) folder: DataFolder,
+    /// None with a remote server.
+    local: Option<FolderAccess>,
+    server: Option<ServerAddress>,
+    client: Client,
+    /// The name of the host inside the server.
+    pub(crate) own_host: String,
+}
+
+/// What a session has only where the data folder is.
+#[derive(Debug)]
+struct FolderAccess {
+    folder: DataFolder,
     service: Service,
     token: SecretString,
     token_made: SystemTime,
-    server: Option<ServerAddress>,
     /// The address of this process's own API, once it was needed.
     own_api: OnceCell<String>,
-    client: Client,
-    /// The name of the host inside a server on this folder.
-    pub(crate) own_host: String,
     _user: File,
 }
 
 impl OwnerSession {
-    /// Runs `work` with a token that is never on disk, and is revoked afterwards.
+    /// Runs `work` as the installation's owner.
     pub(crate) async fn with<T>(
-        folder: &DataFolder,
+        installation: &Installation,
         work: impl AsyncFnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let _user = folder.join_users()?;
-        let (service, server) = (folder.service().await?, folder.server().await?);
-        let own_api = OnceCell::new();
-        let url = api_url(server.as_ref(), &service, &own_api).await?;
-        let (token, token_made) = (new_token(&service).await?, SystemTime::now());
-        let (client, folder) = (Client::new(&url, token.clone())?, folder.clone());
-        let own_host = service.hosts().own_host_name().await?;
-        let mut session =
-            Self { folder, service, token, token_made, server, own_api, client, own_host, _user };
-
+        let mut session = match installation {
+            Installation::Folder(folder) => Self::on_folder(folder).await?,
+            Installation::Remote(server) => Self::on_remote(server),
+        };
         let outcome = work(&mut session).await.map_err(|error| {
-            match (error.downcast_ref(), &session.server) {
-                (Some(ClientError::Refused(Problem { link: Some(_), .. })), None) => {
+            let Some(ClientError::Refused(problem)) = error.downcast_ref() else { return error };
+            match (problem, installation) {
+                (Problem { status: 401, .. }, Installation::Remote(server)) => {
+                    anyhow!(server.token_refusal())
+                }
+                (Problem { link: Some(_), .. }, _) if session.server.is_none() => {
                     anyhow!("{error}\nThat page opens once `kedalio serve` runs.")
                 }
                 _ => error,
             }
         });
-        let revoked = session.service.auth().revoke_token(&session.token).await;
+        let Some(FolderAccess { service, token, .. }) = &session.local else { return outcome };
+        let revoked = service.auth().revoke_token(token).await;
         outcome.and_then(|value| Ok(revoked.map(|()| value)?))
     }
 
-    /// The server that was running at the last check.
+    /// Its token is never on disk, and is revoked when the session ends.
+    async fn on_folder(folder: &DataFolder) -> Result<Self> {
+        let _user = folder.join_users()?;
+        let (service, server) = (folder.service().await?, folder.server().await?);
+        let own_host = service.hosts().own_host_name().await?;
+        let (token, token_made) = (new_token(&service).await?, SystemTime::now());
+        let (folder, own_api) = (folder.clone(), OnceCell::new());
+        let local = FolderAccess { folder, service, token, token_made, own_api, _user };
+        let client = local.client(server.as_ref()).await?;
+        Ok(Self { local: Some(local), server, client, own_host })
+    }
+
+    fn on_remote(RemoteServer { url, client }: &RemoteServer) -> Self {
+        let server = Some(ServerAddress { url: url.clone(), is_temporary: false });
+        Self { local: None, server, client: client.clone(), own_host: OWN_HOST.to_owned() }
+    }
+
+    /// The data folder. None with a remote server.
+    pub(crate) fn folder(&self) -> Option<&DataFolder> {
+        self.local.as_ref().map(|local| &local.folder)
+    }
+
+    /// Whether the server may be on another machine, so that its paths mean nothing here.
+    pub(crate) fn is_remote(&self) -> bool {
+        self.local.is_none()
+    }
+
+    /// The server that was running at the last check. A remote one is taken to be running.
     pub(crate) fn server(&self) -> Option<&ServerAddress> {
         self.server.as_ref()
     }
 
     /// Where the owner opens the app.
     pub(crate) async fn public_url(&self) -> Result<PublicUrl> {
-        match self.server().and_then(ServerAddress::temporary_url) {
-            Some(url) => Ok(url),
-            None => Ok(self.service.settings().public_url().await?),
+        match (self.server().and_then(ServerAddress::temporary_url), &self.local) {
+            (Some(url), _) => Ok(url),
+            (None, Some(local)) => Ok(local.service.settings().public_url().await?),
+            (None, None) => Ok(self.client.get::<ServerView>("/server").await?.public_url),
         }
     }
 
-    /// Looks for the server again, which may have ended or moved.
+    /// Looks for the folder's server again, which may have ended or moved.
     pub(crate) async fn reconnect(&mut self) -> Result<()> {
-        self.server = self.folder.server().await?;
-        let url = api_url(self.server.as_ref(), &self.service, &self.own_api).await?;
-        self.client = Client::new(&url, self.token.clone())?;
+        if let Some(local) = &self.local {
+            self.server = local.folder.server().await?;
+            self.client = local.client(self.server.as_ref()).await?;
+        }
         Ok(())
     }
 
     /// A client whose token is valid for the next few calls.
     pub(crate) async fn client(&mut self) -> Result<&Client> {
-        if !self.token_made.elapsed().is_ok_and(|age| age < TOKEN_RENEWAL) {
-            let old = std::mem::replace(&mut self.token, new_token(&self.service).await?);
-            self.token_made = SystemTime::now();
-            self.client = self.client.with_token(self.token.clone());
-            self.service.auth().revoke_token(&old).await?;
+        if let Some(FolderAccess { service, token, token_made, .. }) = &mut self.local
+            && !token_made.elapsed().is_ok_and(|age| age < TOKEN_RENEWAL)
+        {
+            let old = std::mem::replace(token, new_token(service).await?);
+            *token_made = SystemTime::now();
+            self.client = self.client.with_token(token.clone());
+            service.auth().revoke_token(&old).await?;
         }
         Ok(&self.client)
+    }
+
+    /// A checkout's project. A remote server knows the checkout only by its `origin`.
+    pub(crate) fn project_of<'a>(
+        &self,
+        checkout: &Checkout,
+        projects: &'a [Project],
+    ) -> Option<&'a Project> {
+        let Some(server) = self.server().filter(|_| self.is_remote()) else {
+            return checkout.project_among(projects);
+        };
+        let origin = checkout.origin();
+        projects.iter().find(|project| origin.iter().any(|it| project.is_at(it, &server.url)))
+    }
+
+    /// The project in which a team starts from a checkout's HEAD, or None if one is to be added.
+    /// It fails if a remote server cannot get that commit.
+    pub(crate) fn project_to_start_in<'a>(
+        &self,
+        checkout: &Checkout,
+        projects: &'a [Project],
+    ) -> Result<Option<&'a Project>> {
+        let project = self.project_of(checkout, projects);
+        if self.is_remote() {
+            let root = checkout.root.display();
+            let Project { name, .. } = project.with_context(|| {
+                format!(
+                    "the server cannot read {root}, and has no project on its `origin`; add one \
+                     with `kedalio project add NAME ADDRESS`, or name one with --project"
+                )
+            })?;
+            ensure!(
+                checkout.is_head_on_origin()?,
+                "the server cannot get the HEAD of {root}, which is on no branch of `origin`; \
+                 push it, or start from the base branch with --project {}",
+                shlex::try_quote(name).unwrap_or_default()
+            );
+        }
+        Ok(project)
     }
 
     pub(crate) async fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
@@ -127,7 +209,8 @@ impl OwnerSession {
 
     /// The hosts and accounts. With no server, the only host is the one that would start here.
     pub(crate) async fn fleet(&self) -> Result<Fleet> {
-        let mut fleet = self.service.settings().fleet().await?;
+        let Some(local) = &self.local else { return Ok(self.client.get("/fleet").await?) };
+        let mut fleet = local.service.settings().fleet().await?;
         if self.server.is_none() {
             let known = fleet.hosts.iter().find(|host| host.name == self.own_host);
             let settings = known.map(|host| host.settings.clone()).unwrap_or_default();
@@ -160,13 +243,30 @@ impl OwnerSession {
         &mut self,
         work: impl AsyncFnOnce(Host) -> Result<(), HostError>,
     ) -> Result<()> {
-        if let Some(_lock) = self.folder.try_lock()?
-            && let Some(_host_lock) = self.folder.try_host_lock()?
+        if let Some(local) = &self.local
+            && let Some(_lock) = local.folder.try_lock()?
+            && let Some(_host_lock) = local.folder.try_host_lock()?
         {
-            let url = api_url(None, &self.service, &self.own_api).await?;
-            work(connect_own_host(&self.service, &self.folder, &url).await?).await?;
+            let url = local.api_url(None).await?;
+            work(connect_own_host(&local.service, &local.folder, &url).await?).await?;
         }
         Ok(())
+    }
+}
+
+impl FolderAccess {
+    async fn client(&self, server: Option<&ServerAddress>) -> Result<Client> {
+        Ok(Client::new(&self.api_url(server).await?, self.token.clone())?)
+    }
+
+    /// The API's address: the running server's, or else that of one started in this process.
+    async fn api_url(&self, server: Option<&ServerAddress>) -> Result<String> {
+        match server {
+            Some(server) => Ok(server.url.clone()),
+            None => {
+                self.own_api.get_or_try_init(|| serve_on_loopback(&self.service)).await.cloned()
+            }
+        }
     }
 }
 
@@ -177,16 +277,4 @@ pub(crate) fn url_encode(name: &str) -> impl Display {
 
 async fn new_token(service: &Service) -> Result<SecretString> {
     Ok(service.auth().create_owner_token(Some(TOKEN_LIFETIME.parse::<DurationSpec>()?)).await?)
-}
-
-/// The API's address: the running server's, or else that of one started in this process.
-async fn api_url(
-    server: Option<&ServerAddress>,
-    service: &Service,
-    own_api: &OnceCell<String>,
-) -> Result<String> {
-    match server {
-        Some(server) => Ok(server.url.clone()),
-        None => own_api.get_or_try_init(|| serve_on_loopback(service)).await.cloned(),
-    }
 }

@@ -114,7 +114,7 @@ async fn register(
     body: Result<Json<Registration>, JsonRejection>,
 ) -> Reply {
     let Json(client) = body.map_err(|_| OAuthError::RegistrationMalformed)?;
-    let id = service.connector().register_client(&client).await?;
+    let (id, client) = service.connector().register_client(client).await?;
     let registered = json!({
         "client_id": id,
         "client_name": client.name(),

@@ -32,7 +32,8 @@ bodies! {
         pub engine: Engine,
         /// Its API key or subscription token, which no call gives back to the owner.
         pub key: Secret,
-        /// Whether the key is a subscription's token, and not an API key.
+        /// Whether the key is a subscription's token, and not an API key. It counts only for a
+        /// key whose own form does not tell.
         #[serde(default)]
         pub subscription: bool,
         /// The highest class of data that it may see: by default `internal`, or what it had.
@@ -53,5 +54,16 @@ bodies! {
         pub account: Account,
         /// Its key, as it is now.
         pub key: Secret,
+    }
+}
+
+impl NewAccount {
+    /// Whether its key is billed by use. Anthropic's keys and tokens say what they are.
+    pub fn is_metered(&self) -> bool {
+        match self.key.expose() {
+            key if key.starts_with("sk-ant-oat") => false,
+            key if key.starts_with("sk-ant-api") => true,
+            _ => !self.subscription,
+        }
     }
 }

@@ -21,6 +21,8 @@ use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange, Result};
 /// For how long the same call, with no idempotency key, counts as a repeat.
 pub const REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(10);
 
+const USE_PRECISION: DurationSpec = DurationSpec::minutes(1);
+
 /// What a connected client may do. `work` includes `propose`.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema,
@@ -56,7 +58,7 @@ impl Scope {
 pub struct Connection {
     /// The id to revoke it by.
     pub id: String,
-    /// What it calls itself, or what the owner called its token.
+    /// What the owner called it. By default that is what a client calls itself.
     pub name: String,
     /// What it may do.
     pub scope: Scope,
@@ -64,6 +66,28 @@ pub struct Connection {
     pub site: Option<String>,
     /// When it was authorized.
     pub created_at: DateTime<Utc>,
+    /// When it last called the connector, to within a minute.
+    #[serde(default)]
+    pub used_at: Option<DateTime<Utc>>,
+}
+
+impl Connection {
+    /// `name`, numbered if one of `others` has it.
+    pub fn free_name(name: &str, others: &[Self]) -> String {
+        let numbered = (2..).map(|number| format!("{name} {number}"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let is_free = |name: &String| others.iter().all(|other| other.name != *name);
+        names.find(is_free).expect("there are more numbers than connections")
+    }
+
+    /// Notes a call, and says whether that changed anything. Most calls then write nothing.
+    pub fn note_use(&mut self, now: DateTime<Utc>) -> bool {
+        let is_stale = self.used_at.is_none_or(|at| at + USE_PRECISION <= now);
+        if is_stale {
+            self.used_at = Some(now);
+        }
+        is_stale
+    }
 }
 
 /// Refuses settings that a chat cannot give a project, even with the owner's confirmation.

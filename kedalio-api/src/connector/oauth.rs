@@ -28,6 +28,9 @@ pub const CODE_LIFETIME: DurationSpec = DurationSpec::minutes(5);
 pub const ACCESS_TOKEN_LIFETIME: DurationSpec = DurationSpec::minutes(60);
 /// How long a refresh token works, and so how long a connection can stay unused.
 pub const REFRESH_TOKEN_LIFETIME: DurationSpec = DurationSpec::days(30);
+/// How long a refresh token still works after its first use. Clients refresh from several processes
+/// at once, in bursts of over a minute.
+pub const REFRESH_REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(2);
 
 const CALLBACKS: [&str; 3] = [
     "https://claude.ai/api/mcp/auth_callback",
@@ -94,15 +97,15 @@ pub struct Registration {
 }
 
 impl Registration {
-    /// Refuses a client that could be sent a code anywhere but at Claude, at ChatGPT or on the
-    /// owner's own machine.
-    pub fn check(&self) -> Result<(), OAuthError> {
-        if !(1..=REDIRECTS_MAX).contains(&self.redirect_uris.len())
-            || !self.redirect_uris.iter().all(|uri| allowed_redirect(uri).is_some())
-        {
+    /// The client as it is registered: with only its addresses at Claude, at ChatGPT and on the
+    /// owner's own machine. One that has none there is refused.
+    pub fn accepted(mut self) -> Result<Self, OAuthError> {
+        self.redirect_uris.retain(|uri| allowed_redirect(uri).is_some());
+        if !(1..=REDIRECTS_MAX).contains(&self.redirect_uris.len()) {
             return Err(OAuthError::RedirectsNotAllowed);
         }
-        check_name(Field::Name, self.name()).map_err(|_| OAuthError::ClientNameInvalid)
+        check_name(Field::Name, self.name()).map_err(|_| OAuthError::ClientNameInvalid)?;
+        Ok(self)
     }
 
     /// The name that the owner sees.

@@ -51,7 +51,7 @@ fn a_code_goes_only_to_claude_chatgpt_or_loopback() {
         ("http://localhost/callback#part", false),
         ("javascript://localhost/", false),
     ] {
-        assert_eq!(client(redirect).check().is_ok(), is_allowed, "{redirect}");
+        assert_eq!(client(redirect).accepted().is_ok(), is_allowed, "{redirect}");
     }
     let local = client("http://localhost:8000/callback");
     assert_eq!(local.redirect(Some("http://localhost:9000/callback")).unwrap().port(), Some(9000));

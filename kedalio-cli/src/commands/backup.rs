@@ -26,6 +26,7 @@ pub(crate) struct RestoreArgs {
 }
 
 pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> Result<()> {
+    data.refuse_remote("backup")?;
     ensure!(file.as_os_str() != "-", "a backup cannot go to standard output; name a new file");
     let missing = kedalio_service::back_up(&data.location()?, &file).await;
     if let Some(key) = missing.context("no backup was made")?.first() {
@@ -40,6 +41,7 @@ pub(crate) async fn back_up(BackupArgs { file, data }: BackupArgs) -> Result<()>
 }
 
 pub(crate) async fn restore(RestoreArgs { file, data, database }: RestoreArgs) -> Result<()> {
+    data.refuse_remote("restore")?;
     ensure!(file.is_file(), "there is no file {}", file.display());
     let (url, folder) = (database.url()?, data.folder()?);
     let lock = folder.try_lock()?;

@@ -8,15 +8,20 @@ use kedalio_api::{Client, EngineReport, Finding, Health, HostView, Items, OWN_HO
 use super::host::{Membership, explain_token_error};
 use crate::arguments::OwnerArgs;
 use crate::checkout::Checkout;
+use crate::installation::Installation;
 use crate::session::OwnerSession;
 use crate::terminal::{Text, Tone};
 use crate::{render, unused};
 
 pub(crate) async fn run(OwnerArgs { data, format, .. }: OwnerArgs<()>) -> Result<ExitCode> {
-    let folder = data.folder()?;
-    let items = match Membership::of(&folder)? {
-        Some(membership) if folder.server().await?.is_none() => of_joined_host(membership).await,
-        _ => OwnerSession::with(&folder, of_installation).await.unwrap_or_else(|error| {
+    let installation = data.installation()?;
+    let membership = match &installation {
+        Installation::Folder(folder) if folder.server().await?.is_none() => Membership::of(folder)?,
+        _ => None,
+    };
+    let items = match membership {
+        Some(membership) => of_joined_host(membership).await,
+        None => OwnerSession::with(&installation, of_installation).await.unwrap_or_else(|error| {
             vec![Finding::new("server", Health::Problem, format_args!("{error:#}"))]
         }),
     };
@@ -33,7 +38,7 @@ async fn of_joined_host(Membership { server, token }: Membership) -> Vec<Finding
     let mut findings = vec![Finding::of("server", joined)];
     let settings = known.map(|host| host.settings).unwrap_or_default();
     let here = HostView::from_report(kedalio_host::probe().await, settings);
-    findings.extend(of_host(&here));
+    findings.extend(of_host(&here, "this machine"));
     findings
 }
 
@@ -49,10 +54,11 @@ async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
              what one started from here would find",
         ),
     }];
-    findings.extend(fleet.hosts.iter().flat_map(of_host));
+    let own_machine = if session.is_remote() { "the server's machine" } else { "this machine" };
+    findings.extend(fleet.hosts.iter().flat_map(|host| of_host(host, own_machine)));
     findings.extend(saved);
     findings.extend(fleet.findings(&projects));
-    for project in &projects {
+    for project in projects.iter().filter(|_| !session.is_remote()) {
         let checkout = project.local_path().and_then(|path| Checkout::find(path.as_ref()).ok());
         let unused = checkout.map(|checkout| unused::find(&checkout, project)).unwrap_or_default();
         let subject = format!("project {}", project.name);
@@ -63,12 +69,12 @@ async fn of_installation(session: &mut OwnerSession) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn of_host(host: &HostView) -> Vec<Finding> {
+fn of_host(host: &HostView, own_machine: &str) -> Vec<Finding> {
     let untested = host.report.engines.iter().filter_map(|EngineReport { engine, version, .. }| {
         let tested = kedalio_host::tested_version(*engine).filter(|it| version.as_deref().is_some_and(|own| own != *it))?;
         let text = format!(
             "Kedalio is tested with {tested}. If this one misbehaves, run `kedalio engines install {engine}` on {}",
-            if host.name == OWN_HOST { "this machine" } else { &host.name }
+            if host.name == OWN_HOST { own_machine } else { &host.name }
         );
         Some(Finding::new(engine, Health::Note, text))
     });

@@ -7,6 +7,7 @@ use crate::data_folder::DataOption;
 use crate::terminal::print_line;
 
 pub(crate) async fn run(data: DataOption) -> Result<()> {
+    data.refuse_remote("login")?;
     let folder = data.folder()?;
     let missing = || format!("no server runs on {folder}; start one with `kedalio serve`");
     let server = folder.server().await?.with_context(missing)?;

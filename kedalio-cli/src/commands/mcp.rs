@@ -16,6 +16,7 @@ pub(crate) struct McpArgs {
 }
 
 pub(crate) async fn run(McpArgs { propose, data }: McpArgs) -> Result<()> {
+    data.refuse_remote("mcp")?;
     let folder = data.folder()?;
     if folder.server().await?.is_none() {
         terminal::print_stderr(format_args!(

@@ -19,18 +19,18 @@ pub(crate) enum PasskeysCommand {
 pub(crate) async fn run(
     OwnerArgs { args, data, format }: OwnerArgs<Subcommands<PasskeysCommand>>,
 ) -> Result<()> {
-    let folder = data.folder()?;
     match args.command.unwrap_or(PasskeysCommand::List) {
         PasskeysCommand::List => {
             let list = async |session: &mut OwnerSession| session.list("/passkeys").await;
-            let passkeys = OwnerSession::with(&folder, list).await?;
+            let passkeys = OwnerSession::with(&data.installation()?, list).await?;
             let if_empty =
                 "There is no passkey. Sign in with `kedalio login`, and add one under System.";
             format.print_items(passkeys, if_empty, describe)
         }
         // The API has no such call, since a stolen token could then remove the passkeys.
         PasskeysCommand::Reset => {
-            let items = folder.service().await?.auth().reset_passkeys().await?;
+            data.refuse_remote("passkeys reset")?;
+            let items = data.folder()?.service().await?.auth().reset_passkeys().await?;
             format.print(&Items { items }, |text, Items { items }| {
                 let removed = render::count(items.len(), "passkey");
                 text.line(format_args!(
@@ -44,7 +44,6 @@ pub(crate) async fn run(
 }
 
 fn describe(text: &mut Text, PasskeyView { name, site, used_at, .. }: &PasskeyView) {
-    let used =
-        used_at.map_or("never used".to_owned(), |at| format!("used {}", render::utc_time(at)));
+    let used = render::last_use(*used_at);
     text.styled(Tone::Strong, name).line(format_args!("  for {site}, {used}"));
 }

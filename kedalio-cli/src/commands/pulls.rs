@@ -84,7 +84,7 @@ struct PullDetails {
 pub(crate) async fn run(session: &mut OwnerSession, args: PullsArgs, format: Format) -> Result<()> {
     let project = match args.project {
         Some(name) => name,
-        None => only_project(session.list("/projects").await?)?,
+        None => only_project(session).await?,
     };
     let pulls = format!("/projects/{}/pulls", url_encode(&project));
     let client = session.client().await?;
@@ -160,8 +160,10 @@ fn reviewed(pull: Pull, named: Option<String>) -> Result<String> {
     Ok(pull.commit)
 }
 
-fn only_project(mut projects: Vec<Project>) -> Result<String> {
-    let here = super::project::find(&projects, None).ok().map(|project| project.name.clone());
+async fn only_project(session: &mut OwnerSession) -> Result<String> {
+    let mut projects: Vec<Project> = session.list("/projects").await?;
+    let here =
+        super::project::find(session, &projects, None).ok().map(|project| project.name.clone());
     projects.retain(|project| project.local_path().is_none());
     // A checkout's project has the pull requests of its `origin`.
     if let Some(name) = here.filter(|_| projects.len() != 1) {

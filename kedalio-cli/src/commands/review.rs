@@ -78,7 +78,7 @@ pub(crate) async fn prune(
     format: Format,
 ) -> Result<()> {
     let (projects, dry_run) = (session.list("/projects").await?, args.dry_run);
-    let Project { name, base_branch, .. } = project::find(&projects, args.project)?;
+    let Project { name, base_branch, .. } = project::find(session, &projects, args.project)?;
     let path = format!("/projects/{}/prune", url_encode(name));
     let pruned: Items<Branch> = session.post(&path, &Prune { dry_run }).await?;
     format.print(&pruned, |text, Items { items }| {

@@ -48,6 +48,7 @@ struct Tokens {
 pub(crate) async fn run(command: TokenCommand) -> Result<()> {
     match command {
         TokenCommand::Create { name, propose, data, database } => {
+            data.refuse_remote("token create")?;
             let service = data.folder()?.service_on(database.url()?.as_ref()).await?;
             let name = name.as_deref();
             let token = if propose {
@@ -58,7 +59,7 @@ pub(crate) async fn run(command: TokenCommand) -> Result<()> {
             print_line(token.expose_secret())
         }
         TokenCommand::List(OwnerArgs { data, format, .. }) => {
-            let tokens = OwnerSession::with(&data.folder()?, async |session| {
+            let tokens = OwnerSession::with(&data.installation()?, async |session| {
                 let items = session.list("/tokens").await?;
                 Ok(Tokens { items, connections: session.list("/connections").await? })
             })
@@ -66,7 +67,7 @@ pub(crate) async fn run(command: TokenCommand) -> Result<()> {
             format.print(&tokens, list)
         }
         TokenCommand::Revoke { id, data } => {
-            OwnerSession::with(&data.folder()?, async |session| {
+            OwnerSession::with(&data.installation()?, async |session| {
                 let connections: Vec<Connection> = session.list("/connections").await?;
                 let is_connection = connections.iter().any(|connection| connection.id == id);
                 let kind = if is_connection { "connections" } else { "tokens" };
@@ -87,8 +88,10 @@ fn list(text: &mut Text, Tokens { items, connections }: &Tokens) {
         let (name, made) = (name.as_deref().unwrap_or("(no name)"), render::utc_time(*created_at));
         text.styled(Tone::Strong, id).line(format_args!("  {made}  {name}"));
     }
-    for Connection { id, name, scope, created_at, .. } in connections {
+    for Connection { id, name, scope, created_at, used_at, .. } in connections {
         let (scope, made) = (scope.name(), render::utc_time(*created_at));
-        text.styled(Tone::Strong, id).line(format_args!("  {made}  connector, to {scope}: {name}"));
+        let used = render::last_use(*used_at);
+        text.styled(Tone::Strong, id);
+        text.line(format_args!("  {made}  {used}  connector, to {scope}: {name}"));
     }
 }

@@ -9,7 +9,10 @@ use kedalio_service::machine_preferences;
 use kedalio_text::Localizer;
 
 use crate::arguments::OwnerArgs;
+use crate::data_folder::DataOption;
+use crate::installation::Installation;
 use crate::render;
+use crate::session::OwnerSession;
 use crate::terminal::Tone;
 
 #[derive(Debug, clap::Args)]
@@ -34,11 +37,8 @@ pub(crate) struct WhenArgs {
 pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -> Result<()> {
     let WhenArgs { expression, tz, after, count, language } = args;
     let needs_preferences = tz.is_none() || language.is_none() && !format.json;
-    let Preferences { zone, language: usual, .. } = if needs_preferences && data.is_in_use() {
-        data.folder()?.service().await?.settings().owner_preferences().await?
-    } else {
-        machine_preferences()
-    };
+    let Preferences { zone, language: usual, .. } =
+        if needs_preferences { preferences(&data).await? } else { machine_preferences() };
     let localizer = Localizer { zone: tz.unwrap_or(zone), language: language.unwrap_or(usual) };
     let zone = &localizer.zone;
     let after = after.unwrap_or_else(Utc::now);
@@ -56,6 +56,20 @@ pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -
         text.styled(Tone::Strong, localizer.when(&when)).line(format_args!(" ({zone})"));
         render::assignment::times(text, &next, &localizer.when_notes(&when, after), &localizer);
     })
+}
+
+/// The owner's, or this machine's where there is no installation yet.
+async fn preferences(data: &DataOption) -> Result<Preferences> {
+    match data.remote_server()? {
+        Some(server) => {
+            let read = async |session: &mut OwnerSession| session.get("/preferences").await;
+            OwnerSession::with(&Installation::Remote(server), read).await
+        }
+        None if data.is_in_use() => {
+            Ok(data.folder()?.service().await?.settings().owner_preferences().await?)
+        }
+        None => Ok(machine_preferences()),
+    }
 }
 
 fn instant(text: &str) -> Result<Timestamp, &'static str> {

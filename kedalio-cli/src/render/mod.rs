@@ -19,6 +19,10 @@ pub(crate) fn utc_time(at: Timestamp) -> impl Display {
     at.format("%Y-%m-%d %H:%M:%S UTC")
 }
 
+pub(crate) fn last_use(at: Option<Timestamp>) -> String {
+    at.map_or("never used".to_owned(), |at| format!("used {}", utc_time(at)))
+}
+
 /// A time in the owner's time zone.
 pub(crate) fn local_time(at: Timestamp, zone: &Zone) -> String {
     at.with_timezone(zone).format(LOCAL_TIME_FORMAT).to_string()

@@ -10,6 +10,7 @@ mod forges;
 mod hook;
 mod projects;
 mod prompts;
+mod remote;
 mod run;
 mod sandbox;
 mod teams;

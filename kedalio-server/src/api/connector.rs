@@ -26,6 +26,12 @@ endpoints! {
         Items { items: service.connector().proposals(&caller).await? }
     }
 
+    /// Show a proposal, in any state
+    #[route(get, "/proposals/{id}", 200)]
+    async fn show_proposal(Id(id): Id<String>) -> Proposal {
+        service.connector().proposal(&caller, &id).await?
+    }
+
     /// Approve a proposal, which starts its team
     ///
     /// Approving it again gives the same team.

@@ -1,8 +1,8 @@
 //! API calls that manage hosts, and with which a host takes and releases runs.
 
 use kedalio_api::{
-    AddedHost, Claim, ClaimedRun, Finding, HostChange, HostReport, HostRuns, HostView, Items,
-    NewHost, Release,
+    AddedHost, Claim, ClaimedRun, Finding, Fleet, HostChange, HostReport, HostRuns, HostView,
+    Items, NewHost, Release, ServerView,
 };
 use kedalio_core::{CheckResult, RunId, RunView};
 
@@ -25,6 +25,18 @@ endpoints! {
     #[route(get, "/hosts", 200)]
     async fn list_hosts() -> Items<HostView> {
         Items { items: service.hosts().list(&caller).await? }
+    }
+
+    /// Show the hosts with the vault's accounts, which together decide where a team can start
+    #[route(get, "/fleet", 200)]
+    async fn show_fleet() -> Fleet {
+        service.accounts().fleet(&caller).await?
+    }
+
+    /// Show the server's public address
+    #[route(get, "/server", 200)]
+    async fn show_server() -> ServerView {
+        service.settings().server(&caller).await?
     }
 
     /// Add a host, and get its token

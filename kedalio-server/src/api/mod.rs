@@ -18,6 +18,7 @@ mod pushes;
 mod repositories;
 mod requests;
 mod run_forge;
+mod run_history;
 mod runs;
 mod teams;
 mod vault;
@@ -74,6 +75,7 @@ fn routes() -> OpenApiRouter<Service> {
         teams::routes(),
         runs::routes(),
         run_forge::routes(),
+        run_history::routes(),
         budgets::routes(),
         metering::routes(),
         inbox::routes(),

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use kedalio_api::notifications::Report;
-use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy};
+use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy, WebPushKey};
 use kedalio_service::{Error, NotFound};
 
 use super::endpoints;
@@ -47,6 +47,12 @@ endpoints! {
     #[route(put, "/ntfy", 200)]
     async fn set_ntfy(Body(body): Body<NewNtfy>) -> ChannelView {
         service.notifications().set_ntfy(&caller, body).await?
+    }
+
+    /// Show the key that a browser subscribes to Web Push with
+    #[route(get, "/web-push/key", 200)]
+    async fn show_web_push_key() -> WebPushKey {
+        WebPushKey { public_key: service.notifications().web_push_key(&caller).await? }
     }
 
     /// List the channels that notifications go to

@@ -1,13 +1,19 @@
 //! API calls on projects, and on rules: the owner's, offered ones, and drafts to lint or try.
 
 use kedalio_api::{
-    Items, Offer, Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialResult,
+    Items, Offer, Project, ProjectChange, ProjectForge, RuleDraft, RuleEdit, RuleFinding,
+    TrialCall, TrialResult,
 };
-use kedalio_core::Restrictions;
+use kedalio_core::{RequestId, Restrictions};
 
 use super::endpoints;
 
 endpoints! {
+    struct HostNames {
+        /// Host names, with commas between them.
+        hosts: String,
+    }
+
     Api(service, caller);
 
     /// Add a project
@@ -74,6 +80,12 @@ endpoints! {
         Items { items: service.projects().offers(&caller).await? }
     }
 
+    /// List the offers that the owner's answer to a request counts towards
+    #[route(get, "/requests/{id}/offers", 200)]
+    async fn list_request_offers(Id(id): Id<RequestId>) -> Items<Offer> {
+        Items { items: service.projects().offers_after(&caller, &id).await? }
+    }
+
     /// Add an allow rule to a project's delegation
     #[route(post, "/offers/accept", 200)]
     async fn accept_offer(Body(body): Body<Offer>) -> Project {
@@ -90,5 +102,23 @@ endpoints! {
     #[route(post, "/projects/{id}/check", 200)]
     async fn try_call(Id(id): Id<String>, Body(body): Body<TrialCall>) -> TrialResult {
         service.projects().try_call(&caller, &id, &body).await?
+    }
+
+    /// List those of some hosts that a project refuses only for want of an allow rule
+    #[route(get, "/projects/{id}/allowable-hosts", 200)]
+    async fn list_allowable_hosts(
+        Id(id): Id<String>,
+        Query(query): Query<HostNames>,
+    ) -> Items<String> {
+        let hosts: Vec<_> = query.hosts.split_terminator(',').collect();
+        let allowable = service.projects().allowable_hosts(&caller, &id, hosts).await?;
+        Items { items: allowable.into_iter().map(str::to_owned).collect() }
+    }
+
+    /// Show whether a project is on a forge
+    #[route(get, "/projects/{id}/forge", 200)]
+    async fn show_project_forge(Id(id): Id<String>) -> ProjectForge {
+        let project = service.projects().get(&caller, &id).await?;
+        ProjectForge { has_forge: service.forges().has_forge(&project).await }
     }
 }

@@ -27,6 +27,11 @@ endpoints! {
         page: Option<NonZeroU32>,
     }
 
+    struct PullHead {
+        /// The branch that it would merge.
+        head: String,
+    }
+
     Api(service, caller);
 
     /// List a project's pull requests
@@ -34,6 +39,12 @@ endpoints! {
     async fn list_pulls(Id(id): Id<String>, Query(query): Query<PullPage>) -> Page<Pull> {
         let (all, page) = (query.all == Some(true), page_number(query.page));
         service.forges().pulls(&caller, &id, all, page).await?
+    }
+
+    /// Show the pull request that is open from a branch into the base branch, if there is one
+    #[route(get, "/projects/{id}/pull", 200)]
+    async fn find_pull(Id(id): Id<String>, Query(query): Query<PullHead>) -> Option<Pull> {
+        service.forges().pull_from(&caller, &id, &query.head).await?
     }
 
     /// Open a pull request

@@ -1,6 +1,7 @@
 //! API calls that start and show teams.
 
-use kedalio_api::{Items, NewTeam, StartedTeam};
+use kedalio_api::{Items, NewTeam, SpendPoint, StartedTeam};
+use kedalio_core::assignment::Firing;
 use kedalio_core::{TeamId, TeamView};
 
 use super::endpoints;
@@ -13,6 +14,9 @@ endpoints! {
         before: Option<TeamId>,
         /// How many: 50 by default, and at most 200.
         limit: Option<u32>,
+        /// With `true`, all the teams that have a live run, on one page. With `false`, only the
+        /// others, the last to end first.
+        live: Option<bool>,
     }
 
     Api(service, caller);
@@ -27,12 +31,32 @@ endpoints! {
     #[route(get, "/teams", 200)]
     async fn list_teams(Query(query): Query<TeamPage>) -> Items<TeamView> {
         let (project, limit) = (query.project.as_deref(), query.limit.unwrap_or(50));
-        Items { items: service.teams().list(&caller, project, query.before.as_ref(), limit).await? }
+        let (teams, before) = (service.teams(), query.before.as_ref());
+        let items = match query.live {
+            None => teams.list(&caller, project, before, limit).await?,
+            Some(true) if before.is_some() => Vec::new(),
+            Some(true) => teams.live(&caller, project).await?,
+            Some(false) => teams.ended(&caller, project, before, limit).await?,
+        };
+        Items { items }
     }
 
     /// Show a team with all its runs
     #[route(get, "/teams/{id}", 200)]
     async fn show_team(Id(id): Id<TeamId>) -> TeamView {
         service.teams().get(&caller, &id).await?
+    }
+
+    /// List a team's total spend at some moments of its life, the oldest first
+    #[route(get, "/teams/{id}/spend", 200)]
+    async fn list_spend(Id(id): Id<TeamId>) -> Items<SpendPoint> {
+        let history = service.teams().spend_history(&caller, &id).await?;
+        Items { items: history.into_iter().map(|(at, spent)| SpendPoint { at, spent }).collect() }
+    }
+
+    /// Show the firing that started a team, if one did
+    #[route(get, "/teams/{id}/firing", 200)]
+    async fn show_team_firing(Id(id): Id<TeamId>) -> Option<Firing> {
+        service.assignments().firing_of_team(&caller, &id).await?
     }
 }

@@ -3,6 +3,8 @@
 //! Tests that kill the server or run a command are in `kedalio-cli/tests/http`.
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
+mod accounts;
+mod app_reads;
 mod authority;
 mod bad_input;
 mod held_back;

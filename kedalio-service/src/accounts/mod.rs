@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kedalio_api::pending_changes::Preview;
-use kedalio_api::{Account, AccountAccess, HostReport, NewAccount, Project, Secret};
+use kedalio_api::{Account, AccountAccess, Fleet, HostReport, NewAccount, Project, Secret};
 use kedalio_core::RunId;
 
 use crate::cache::TeamCache;
@@ -32,12 +32,13 @@ impl Accounts {
     /// Saves an account, replacing any of that name. A higher clearance may need confirmation.
     pub async fn save(&self, caller: &Caller, new: NewAccount) -> Result<Account> {
         caller.owner()?;
-        let NewAccount { name, engine, key, subscription, cleared } = new;
+        let metered = new.is_metered();
+        let NewAccount { name, engine, key, cleared, .. } = new;
         let mut settings = self.store.lock_settings().await?;
         let old: Option<SavedAccount> = settings.get(&name).await?;
         let old_account = old.as_ref().map(|saved| &saved.account);
         let cleared = cleared.or(old_account.map(|old| old.cleared)).unwrap_or_default();
-        let account = Account { name, engine, metered: !subscription, cleared };
+        let account = Account { name, engine, metered, cleared };
         account.validate()?;
         let has_key =
             |saved: &SavedAccount| self.key_of(saved).is_ok_and(|saved_key| saved_key == key);
@@ -83,6 +84,12 @@ impl Accounts {
         let reports = self.store.all_settings::<HostReport>().await?;
         let of_hosts = reports.into_iter().flat_map(|report| report.accounts);
         Ok(Account::merged(self.settings.vault_accounts().await?, of_hosts))
+    }
+
+    /// The hosts, and the accounts in the vault.
+    pub async fn fleet(&self, caller: &Caller) -> Result<Fleet> {
+        caller.owner()?;
+        self.settings.fleet().await
     }
 
     /// Removes an account and its key from the vault, unless a project names it.

@@ -48,15 +48,21 @@ impl Connector {
     /// same limits hold.
     pub async fn chat(self: &Arc<Self>, token: SecretString) -> Result<Chat> {
         let grant = self.store.grant_of(&hash(&token), CredentialKind::Access, now()).await?;
-        let Some(Grant { connection, consent }) = grant else {
+        let Some(mut grant) = grant else {
             self.auth.authenticate(token).await?.owner()?;
             return Ok(self.local_chat(Scope::Work));
         };
         let resource = self.settings.public_url().await?.join(RESOURCE_PATH);
-        if consent.is_some_and(|consent| consent.resource != resource) {
+        if grant.consent.as_ref().is_some_and(|consent| consent.resource != resource) {
             return Err(Error::Unauthenticated);
         }
-        Ok(Chat::new(self, connection.name, connection.scope))
+        // A full disk must not keep a chat from reading.
+        if grant.connection.note_use(now())
+            && let Err(error) = self.store.update_grant(&grant).await
+        {
+            tracing::warn!(%error, "a connection's last use was not recorded");
+        }
+        Ok(Chat::new(self, grant.connection.name, grant.connection.scope))
     }
 
     /// A chat for a process that can open the database, and so needs no token.
@@ -79,10 +85,10 @@ impl Connector {
         self.create_agent_token(name).await
     }
 
-    /// The connected clients and agents, the oldest first.
+    /// The connected clients and agents, the oldest first. A consent counts once its code is used.
     pub async fn connections(&self, caller: &Caller) -> Result<Vec<Connection>> {
         caller.owner()?;
-        Ok(self.store.grants().await?.into_iter().map(|grant| grant.connection).collect())
+        Ok(self.store.completed_grants().await?.into_iter().map(|grant| grant.connection).collect())
     }
 
     /// Revokes every credential of a connection.
@@ -96,7 +102,14 @@ impl Connector {
 }
 
 fn connection(name: &str, scope: Scope, site: Option<String>) -> Connection {
-    Connection { id: random_id(), name: name.to_owned(), scope, site, created_at: now() }
+    Connection {
+        id: random_id(),
+        name: name.to_owned(),
+        scope,
+        site,
+        created_at: now(),
+        used_at: None,
+    }
 }
 
 fn credential(kind: CredentialKind, lifetime: Option<DurationSpec>) -> Credential {

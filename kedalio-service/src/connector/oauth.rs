@@ -2,11 +2,12 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use kedalio_api::connector::Scope;
 use kedalio_api::connector::oauth::{
-    ACCESS_TOKEN_LIFETIME, Authorization, CODE_LIFETIME, OAuthError, REFRESH_TOKEN_LIFETIME,
-    RESOURCE_PATH, Registration, check_resource,
+    ACCESS_TOKEN_LIFETIME, Authorization, CODE_LIFETIME, OAuthError, REFRESH_REPEAT_WINDOW,
+    REFRESH_TOKEN_LIFETIME, RESOURCE_PATH, Registration, check_resource,
 };
+use kedalio_api::connector::{Connection, Scope};
+use kedalio_core::validate::{Field, check_name};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -48,19 +49,19 @@ pub enum Exchange {
 pub struct OAuthTokens {
     /// What opens the connector.
     pub access: SecretString,
-    /// What gives the next pair, once.
+    /// What gives the next pair.
     pub refresh: SecretString,
     /// What the owner granted.
     pub scope: Scope,
 }
 
 impl Connector {
-    /// Registers a client, and gives its id. That lets it do nothing but ask for consent.
-    pub async fn register_client(&self, client: &Registration) -> Result<String> {
-        client.check()?;
-        let id = random_id();
-        let is_added = self.store.add_client(&id, client).await?;
-        Ok(is_added.then_some(id).ok_or(RateLimit::TooManyClients)?)
+    /// Registers a client, and gives its id with what was accepted. That lets it do nothing but
+    /// ask for consent.
+    pub async fn register_client(&self, client: Registration) -> Result<(String, Registration)> {
+        let (id, client) = (random_id(), client.accepted()?);
+        let is_added = self.store.add_client(&id, &client).await?;
+        Ok(is_added.then_some((id, client)).ok_or(RateLimit::TooManyClients)?)
     }
 
     /// Reads a request for consent. It fails if there is no address that an answer may go to.
@@ -81,12 +82,14 @@ impl Connector {
         })
     }
 
-    /// Grants a scope, or none, and gives the address that tells the client.
+    /// Grants a scope, or none, and gives the address that tells the client. The connection is
+    /// called `label`, or else as the client is, with a number if that name is taken.
     pub async fn answer_authorization(
         &self,
         caller: &Caller,
         asked: &Authorization,
         granted: Option<Scope>,
+        label: Option<String>,
     ) -> Result<SecretString> {
         let (name, redirect, most) = match self.review_authorization(caller, asked).await? {
             AuthorizationReview::Open { name, redirect, scope } => (name, redirect, scope),
@@ -96,6 +99,8 @@ impl Connector {
         let Some(scope) = granted else {
             return Ok(asked.answer(redirect, &server, Err(OAuthError::ConsentDenied)).into());
         };
+        label.iter().try_for_each(|label| check_name(Field::Name, label))?;
+        let name = Connection::free_name(&label.unwrap_or(name), &self.connections(caller).await?);
         let consent = Consent {
             client: asked.client_id.clone(),
             redirect: asked.redirect_uri.clone(),
@@ -109,7 +114,7 @@ impl Connector {
     }
 
     /// Gives new tokens for a code or a refresh token. One that comes a second time has been
-    /// copied, so its whole connection ends.
+    /// copied, so its whole connection ends. A refresh token may be repeated for a short while.
     pub async fn exchange(
         &self,
         client: &str,
@@ -119,9 +124,11 @@ impl Connector {
         let server = self.settings.public_url().await?;
         self.registered(client).await?;
         check_resource(resource, &server)?;
-        let (used, kind) = match &exchange {
-            Exchange::Code { code, .. } => (hash(code), CredentialKind::Code),
-            Exchange::Refresh(token) => (hash(token), CredentialKind::Refresh),
+        let (used, kind, repeat_window) = match &exchange {
+            Exchange::Code { code, .. } => (hash(code), CredentialKind::Code, None),
+            Exchange::Refresh(token) => {
+                (hash(token), CredentialKind::Refresh, Some(REFRESH_REPEAT_WINDOW))
+            }
         };
         let is_own = |consent: &Consent| {
             consent.client == client
@@ -134,7 +141,7 @@ impl Connector {
 
         let access = credential(CredentialKind::Access, Some(ACCESS_TOKEN_LIFETIME));
         let refresh = credential(CredentialKind::Refresh, Some(REFRESH_TOKEN_LIFETIME));
-        if !self.store.rotate(&grant, &used, &[&access, &refresh]).await? {
+        if !self.store.rotate(&grant, &used, repeat_window, &[&access, &refresh]).await? {
             self.store.remove_grant(&grant.connection.id).await?;
             return Err(OAuthError::GrantInvalid.into());
         }

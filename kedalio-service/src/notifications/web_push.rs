@@ -7,7 +7,9 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64URL, Engine as _};
-use kedalio_api::{ChannelView, PublicUrl, Secret, WebPushEndpoint, http, is_public_address};
+use kedalio_api::{
+    ChannelView, PublicUrl, Secret, WebPushEndpoint, http, is_public_address, web_push_contact,
+};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Digest, truncate};
 use p256::PublicKey;
@@ -31,9 +33,6 @@ const VAPID_LIFETIME: Duration = Duration::from_hours(12);
 
 /// With its escapes and its title, this much of a body keeps a message below 4 KiB.
 const BODY_CHARS_MAX: usize = 400;
-
-/// Apple wants a contact, which a server on localhost does not have.
-const NO_CONTACT: &str = "mailto:kedalio@example.com";
 
 const KEY_NAME: &str = "server";
 
@@ -103,12 +102,11 @@ impl Notifications {
         let subscription: Subscription =
             serde_json::from_str(secret.expose()).map_err(Error::damaged)?;
         let (server, key) = (self.settings.public_url().await?, self.signing_key().await?);
-        let contact = if server.is_https() { server.to_string() } else { NO_CONTACT.to_owned() };
         let message = subscription.builder()?.build(payload(notification));
         let (message, body) = message.map_err(Error::damaged)?.into_parts();
 
         let endpoint = subscription.endpoint;
-        let authorization = vapid(&key, &endpoint, &contact);
+        let authorization = vapid(&key, &endpoint, &web_push_contact(&server));
         let host = endpoint.host_str().unwrap_or_default().to_owned();
         // Phones hold back all but urgent messages while they sleep.
         let urgency = if notification.is_urgent { "high" } else { "normal" };

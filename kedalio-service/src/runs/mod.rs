@@ -257,6 +257,7 @@ impl Runs {
 
     /// The latest events that name a run, but for its ledger's entries, the newest first.
     pub async fn activity(&self, caller: &Caller, run: &RunId, limit: u32) -> Result<Vec<Event>> {
+        caller.owner()?;
         self.cache.read_as(caller, run, |_, _| Ok(())).await?;
         self.store.events_of_run(run, limit.min(PAGE_MAX)).await
     }

@@ -1,9 +1,9 @@
 //! The server's public address. It is stored, so that other processes make the same links.
 
-use kedalio_api::PublicUrl;
+use kedalio_api::{PublicUrl, ServerView};
 
 use super::Settings;
-use crate::Result;
+use crate::{Caller, Result};
 
 /// The port that a server listens on unless it is told another.
 pub const DEFAULT_PORT: u16 = 7700;
@@ -17,6 +17,12 @@ impl Settings {
             Some(url) => Ok(url.clone()),
             None => self.daemon_url().await,
         }
+    }
+
+    /// What the server says about itself.
+    pub async fn server(&self, caller: &Caller) -> Result<ServerView> {
+        caller.owner()?;
+        Ok(ServerView { public_url: self.public_url().await? })
     }
 
     /// Points this process's links at a temporary server. Nothing is stored, webhooks keep their

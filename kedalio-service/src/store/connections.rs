@@ -1,10 +1,12 @@
 //! SQL for the connector: OAuth clients, connections, credentials' hashes and idempotency keys.
 
+use std::time::Duration;
+
 use kedalio_api::connector::Connection;
 use kedalio_api::connector::oauth::{
     CLIENT_LIFETIME, REGISTRATION_LIFETIME, REGISTRATIONS_MAX, Registration,
 };
-use kedalio_core::Timestamp;
+use kedalio_core::{DurationSpec, Timestamp};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
@@ -92,16 +94,35 @@ impl Store {
         query!(sql, now()).bodies(&self.readers).await
     }
 
-    /// Uses a code or a refresh token up, in exchange for `new`. False if it was used already.
+    /// The grants whose client has got a token.
+    pub(crate) async fn completed_grants(&self) -> Result<Vec<Grant>> {
+        let sql = "SELECT body FROM connections
+                   WHERE id IN (SELECT connection FROM credentials WHERE expires_at > $1 AND kind <> $2)
+                   ORDER BY created_at";
+        query!(sql, now(), to_json(&CredentialKind::Code)).bodies(&self.readers).await
+    }
+
+    pub(crate) async fn update_grant(&self, grant: &Grant) -> Result<()> {
+        let sql = "UPDATE connections SET body = $1 WHERE id = $2";
+        query!(sql, to_json(grant), &grant.connection.id).run(&self.writer).await
+    }
+
+    /// Uses a code or a refresh token up, in exchange for `new`. False if it was used already,
+    /// unless its first use is within `repeat_window`.
     pub(crate) async fn rotate(
         &self,
         grant: &Grant,
         used: &str,
+        repeat_window: Option<DurationSpec>,
         new: &[&Credential],
     ) -> Result<bool> {
         let mut transaction = self.begin_pruned().await?;
-        let sql = "UPDATE credentials SET is_used = 1 WHERE hash = $1 AND is_used = 0";
-        if !query!(sql, used).changes_rows(transaction.connection()).await? {
+        // `is_used` is 0, or the time of the first use. The 1 of older data reads as long ago.
+        let sql = "UPDATE credentials SET is_used = CASE WHEN is_used = 0 THEN $2 ELSE is_used END
+                   WHERE hash = $1 AND (is_used = 0 OR is_used > $3)";
+        let since = repeat_window
+            .map_or(i64::MAX, |span| (now() - Duration::from(span)).timestamp_micros());
+        if !query!(sql, used, now(), since).changes_rows(transaction.connection()).await? {
             return Ok(false);
         }
         issue(transaction.connection(), grant, new).await?;
@@ -166,17 +187,47 @@ async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential
 
 #[cfg(test)]
 mod tests {
-    use kedalio_api::connector::oauth::Registration;
+    use kedalio_api::connector::oauth::{OAuthError, RESOURCE_PATH};
+    use serde_json::{from_value, json};
 
-    use crate::Error;
+    use super::*;
     use crate::testing::Installation;
+    use crate::{Error, Exchange};
+
+    #[tokio::test]
+    async fn a_refresh_token_can_be_repeated_for_two_minutes_from_its_first_use() {
+        let Installation { folder: _folder, service, .. } = Installation::new().await;
+        let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
+        let client = Registration { client_name: None, redirect_uris };
+        let (client, _) = service.connector().register_client(client).await.unwrap();
+        let resource = service.settings().public_url().await.unwrap().join(RESOURCE_PATH);
+        let grant = json!({
+            "connection": {"id": "a", "name": "Chat", "scope": "work", "created_at": now()},
+            "consent": {"client": client, "challenge": "", "resource": resource},
+        });
+        let (secret, kind) = (SecretString::from("dummy"), CredentialKind::Refresh);
+        let token = Credential { secret: secret.clone(), kind, expires_at: None };
+        store.add_grant(&from_value(grant).unwrap(), &token).await.unwrap();
+
+        let refresh_after = async |seconds: i64| {
+            let age = "UPDATE credentials SET is_used = is_used - $1 WHERE is_used > 0";
+            query!(age, seconds * 1_000_000).run(&store.writer).await.unwrap();
+            service.connector().exchange(&client, None, Exchange::Refresh(secret.clone())).await
+        };
+        refresh_after(0).await.unwrap();
+        let repeated = refresh_after(80).await.unwrap();
+        service.connector().chat(repeated.access.clone()).await.unwrap();
+        assert_eq!(refresh_after(41).await.unwrap_err(), OAuthError::GrantInvalid.into());
+        let ended = service.connector().chat(repeated.access).await;
+        assert!(matches!(ended, Err(Error::Unauthenticated)));
+    }
 
     #[tokio::test]
     async fn what_has_expired_stops_working_and_is_pruned() {
         let Installation { folder: _folder, service, .. } = Installation::new().await;
         let (store, redirect_uris) = (service.store(), vec!["http://localhost/back".to_owned()]);
         let client = Registration { client_name: None, redirect_uris };
-        let id = service.connector().register_client(&client).await.unwrap();
+        let id = service.connector().register_client(client.clone()).await.unwrap().0;
         let token = service.connector().create_agent_token("Aide").await.unwrap();
         service.connector().chat(token.clone()).await.unwrap();
 
@@ -185,7 +236,7 @@ mod tests {
         assert_eq!(store.client(&id).await.unwrap(), None);
         assert!(matches!(service.connector().chat(token).await, Err(Error::Unauthenticated)));
 
-        service.connector().register_client(&client).await.unwrap();
+        service.connector().register_client(client).await.unwrap();
         let sql = "SELECT (SELECT COUNT(*) FROM oauth_clients), (SELECT COUNT(*) FROM connections)";
         let counts: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
         assert_eq!(counts, (1, 0));

@@ -67,11 +67,15 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
 }
 
 fn connection_row(page: &Page, connection: &Connection) -> Markup {
-    let Connection { id, name, scope, site, created_at } = connection;
+    let Connection { id, name, scope, site, created_at, used_at } = connection;
     let about = html! {
         (scope_name(page, *scope)) " · "
         @if let Some(site) = site { (ui::code(site)) " · " }
-        (page.time(*created_at))
+        (t!(page, "connector-since")) " " (page.time(*created_at)) " · "
+        @match used_at {
+            Some(at) => { (t!(page, "connector-last-used")) " " (page.ago(*at)) }
+            None => { (t!(page, "connector-never-used")) }
+        }
     };
     let (revoke, warning) = (t!(page, "system-revoke"), t!(page, "connector-revoke-warning"));
     let revoke = ui::confirm_button(page, &revoke, warning, format!("{PATH}/{id}/revoke"), &revoke);

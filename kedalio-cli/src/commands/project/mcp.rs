@@ -37,7 +37,7 @@ pub(super) async fn run(
     args: InProject<McpCommand>,
     format: Format,
 ) -> Result<()> {
-    let project = find(projects, args.project)?;
+    let project = find(session, projects, args.project)?;
     let (mut sandbox, mut delegation_edit) = (SandboxChange::default(), RuleEdit::default());
     match args.command.unwrap_or(McpCommand::List) {
         McpCommand::List => return print(project, format),

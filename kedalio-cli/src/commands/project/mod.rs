@@ -87,15 +87,15 @@ pub(crate) async fn run(
             let removed = format!("Removed {name}. Its repository and its past teams stay.");
             return format.print_line(&project, removed);
         }
-        ProjectCommand::Show { name } => find(&projects, name)?.clone(),
+        ProjectCommand::Show { name } => find(session, &projects, name)?.clone(),
         ProjectCommand::Add { name, repository, changes } => {
             let project = add_named(session, &projects, name, repository, &changes).await?;
             warn_if_missing(session, &project).await;
             project
         }
         ProjectCommand::Set { name, repository, changes } => {
-            let mut change = changes.for_project(find(&projects, name)?)?;
-            change.repository = repository.map(resolve_repository).transpose()?;
+            let mut change = changes.for_project(find(session, &projects, name)?)?;
+            change.repository = repository.map(|it| resolve_repository(session, it)).transpose()?;
             let project = session.client().await?.change_project(&change).await?;
             if change.repository.is_some() || change.base_branch.is_some() {
                 warn_if_missing(session, &project).await;
@@ -136,10 +136,15 @@ async fn add_named(
     ensure!(!name.as_deref().is_some_and(is_address), "give the project's name, then its address");
     let defaults = match (name, repository) {
         (Some(name), Some(repository)) => {
-            let repository = Some(resolve_repository(repository)?);
+            let repository = Some(resolve_repository(session, repository)?);
             ProjectChange { name, repository, ..ProjectChange::default() }
         }
         (name, _) => {
+            ensure!(
+                !session.is_remote(),
+                "the server cannot read a checkout on this machine; give the project's name, then \
+                 its address or its path on the server"
+            );
             let checkout = Checkout::find(Path::new("."))?;
             if let (None, Some(project)) = (&name, checkout.project_among(projects)) {
                 bail!("this repository has the project {}; use `project set`", project.name);
@@ -153,9 +158,10 @@ async fn add_named(
     add(session, projects, settings).await
 }
 
-/// An address as it is, or the repository that contains a local path.
-fn resolve_repository(repository: String) -> Result<String> {
-    if is_address(&repository) {
+/// An address as it is, or the repository that contains a local path. With a remote server, a
+/// path is one on that server's machine.
+fn resolve_repository(session: &OwnerSession, repository: String) -> Result<String> {
+    if session.is_remote() || is_address(&repository) {
         return Ok(repository);
     }
     Ok(Checkout::find(Path::new(&repository))?.repository)
@@ -189,14 +195,19 @@ pub(super) async fn add(
     Ok(session.client().await?.add_project(&settings).await?)
 }
 
-pub(super) fn find(projects: &[Project], name: Option<String>) -> Result<&Project> {
+pub(super) fn find<'a>(
+    session: &OwnerSession,
+    projects: &'a [Project],
+    name: Option<String>,
+) -> Result<&'a Project> {
     let (found, missing) = match name {
         Some(name) => {
             (projects.iter().find(|project| project.name == name), format!("named {name}"))
         }
         None => {
             let here = Checkout::find(Path::new(".")).context("no project is named")?;
-            (here.project_among(projects), format!("for {}", here.repository))
+            let whose = if session.is_remote() { "the `origin` of " } else { "" };
+            (session.project_of(&here, projects), format!("for {whose}{}", here.repository))
         }
     };
     found.with_context(|| format!("there is no project {missing}; `kedalio project add` makes one"))

@@ -62,7 +62,7 @@ pub(super) async fn run_secret(
     args: InProject<SecretCommand>,
     format: Format,
 ) -> Result<()> {
-    let project = find(projects, args.project)?;
+    let project = find(session, projects, args.project)?;
     let path = format!("/projects/{}/secrets", url_encode(&project.name));
     let (left, done): (ProjectSecrets, _) = match args.command.unwrap_or(SecretCommand::List) {
         SecretCommand::List => {
@@ -89,7 +89,7 @@ pub(super) async fn run_registry(
     args: InProject<RegistryCommand>,
     format: Format,
 ) -> Result<()> {
-    let project = find(projects, args.project)?;
+    let project = find(session, projects, args.project)?;
     let path = format!("/projects/{}/registries", url_encode(&project.name));
     let (left, done): (ProjectSecrets, _) = match args.command.unwrap_or(RegistryCommand::List) {
         RegistryCommand::List => {

@@ -55,8 +55,8 @@ impl Launch {
     ) -> Result<(TeamId, Signals)> {
         let projects: Vec<Project> = session.list("/projects").await?;
         let mut project = match &self.local {
-            Some(local) => local.expected_project(&projects)?,
-            None => project::find(&projects, self.start.project.clone())?.clone(),
+            Some(local) => local.expected_project(session, &projects)?,
+            None => project::find(session, &projects, self.start.project.clone())?.clone(),
         };
         self.check_engine(session, &project).await?;
         let is_trusted = self.start.trust_settings;

@@ -47,8 +47,12 @@ impl LocalSource {
     }
 
     /// The repository's project, or the one that it would get.
-    pub(super) fn expected_project(&self, projects: &[Project]) -> Result<Project> {
-        match self.checkout.project_among(projects) {
+    pub(super) fn expected_project(
+        &self,
+        session: &OwnerSession,
+        projects: &[Project],
+    ) -> Result<Project> {
+        match session.project_to_start_in(&self.checkout, projects)? {
             Some(project) => Ok(project.clone()),
             None => Ok(Project::new(self.new_project(projects))?),
         }
@@ -86,7 +90,7 @@ impl LocalSource {
     ) -> Result<Project> {
         let project = loop {
             let projects: Vec<Project> = session.list("/projects").await?;
-            if let Some(project) = self.checkout.project_among(&projects) {
+            if let Some(project) = session.project_to_start_in(&self.checkout, &projects)? {
                 break project.clone();
             }
             match project::add(session, &projects, self.new_project(&projects)).await {

@@ -107,8 +107,8 @@ pub(crate) async fn run(
     RunArgs { start, follow, finishing, rules, data }: RunArgs,
 ) -> Result<ExitCode> {
     let launch = start.map(|start| Launch::new(start, finishing, &rules)).transpose()?;
-    let folder = data.folder()?;
-    let status = OwnerSession::with(&folder, async |session| {
+    let installation = data.installation()?;
+    let status = OwnerSession::with(&installation, async |session| {
         let mut display = RunDisplay::open();
         let (team, signals) = match (launch, follow) {
             (Some(launch), _) => launch.start(session, &mut display).await?,
@@ -121,7 +121,7 @@ pub(crate) async fn run(
         follow_to_end(session, &team, &mut display, signals).await
     })
     .await;
-    temporary_server::await_end(&folder).await?;
+    temporary_server::await_end(&installation).await?;
     status
 }
 

@@ -13,7 +13,7 @@ use tokio::process::Command;
 use tokio::time::sleep;
 
 use super::display::RunDisplay;
-use crate::data_folder::DataFolder;
+use crate::installation::Installation;
 use crate::server::ANY_LOOPBACK_PORT;
 use crate::session::OwnerSession;
 
@@ -51,7 +51,7 @@ fn runs_on(run: &RunView, own_host: &str) -> bool {
 }
 
 pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
-    let folder = session.folder.path();
+    let folder = session.folder().context("a remote server cannot be started from here")?.path();
     let log_path = folder.join(LOG);
     let log = File::options().create(true).append(true).open(&log_path)?;
     let mut command = Command::new(std::env::current_exe()?);
@@ -76,7 +76,8 @@ pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
 }
 
 /// Waits for a temporary server to end, unless another command still uses it.
-pub(super) async fn await_end(folder: &DataFolder) -> Result<()> {
+pub(super) async fn await_end(installation: &Installation) -> Result<()> {
+    let Installation::Folder(folder) = installation else { return Ok(()) };
     while folder.server().await?.is_some_and(|server| server.is_temporary) && !folder.has_users()? {
         sleep(POLL_INTERVAL).await;
     }

@@ -3,7 +3,7 @@
 use kedalio_testkit::e2e::{ApiClient, ApiResponse, CommandOutcome, text};
 use serde_json::{Value, json};
 
-use super::{CLAUDE, ConnectorFixture, call, form, redirect_query, rpc};
+use super::{CLAUDE, ConnectorFixture, call, form, post, redirect_query, rpc};
 
 #[track_caller]
 fn check_error(answer: ApiResponse, status: u16, error: &str) {
@@ -91,7 +91,7 @@ fn a_code_works_once_and_only_for_whoever_asked_for_it() {
 }
 
 #[test]
-fn a_refresh_keeps_the_granted_scope_and_its_reuse_ends_the_connection() {
+fn a_refresh_keeps_the_granted_scope_and_can_be_made_in_parallel() {
     let mut fixture = ConnectorFixture::new();
     let client = fixture.client();
     let code = fixture.code(&client, "propose");
@@ -102,9 +102,61 @@ fn a_refresh_keeps_the_granted_scope_and_its_reuse_ends_the_connection() {
     let refusal = call(&fixture.client_with(&second), "work_start", work).unwrap_err();
     assert!(refusal.contains("only read and propose"), "{refusal}");
 
-    check_error(refresh(&fixture, &client, &first), 400, "invalid_grant");
-    check_error(refresh(&fixture, &client, &second), 400, "invalid_grant");
-    assert!(!is_authorized(&fixture.client_with(&second)));
+    let (server, token) = (fixture.server.owner.with_token(""), text(&second["refresh_token"]));
+    let fields =
+        [("grant_type", "refresh_token"), ("client_id", &client), ("refresh_token", &token)];
+    let send =
+        || post(&server, "/oauth/token", "application/x-www-form-urlencoded", form(&fields, &[]));
+    let burst = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(send)).map(|sent| sent.join().unwrap().ok())
+    });
+    for tokens in burst {
+        assert!(is_authorized(&fixture.client_with(&tokens)));
+        refresh(&fixture, &client, &tokens).ok();
+    }
+    assert_eq!(fixture.listed("/connections", "scope"), ["propose"]);
+}
+
+#[test]
+fn a_client_keeps_its_allowed_redirects_and_loses_the_rest() {
+    let mut fixture = ConnectorFixture::new();
+    let (foreign, local) = ("https://editor.example/redirect", "http://127.0.0.1:33418/");
+    let (to, asked) =
+        (fixture.server.owner.with_token(""), json!({"redirect_uris": [foreign, local]}));
+    let registered = post(&to, "/oauth/register", "application/json", asked.to_string()).created();
+    assert_eq!(registered["redirect_uris"], json!([local]));
+    for (redirect, status, shown) in
+        [(local, 200, "on this device"), (foreign, 422, "not one that")]
+    {
+        let path =
+            fixture.authorization(&text(&registered["client_id"]), &[("redirect_uri", redirect)]);
+        fixture.owner.get(&path).shows(status, shown);
+    }
+}
+
+#[test]
+fn connections_are_listed_once_complete_under_their_own_names_with_their_last_use() {
+    let mut fixture = ConnectorFixture::new();
+    let client = fixture.client();
+    let abandoned = fixture.code(&client, "work");
+    assert!(fixture.listed("/connections", "id").is_empty());
+
+    let [_, second] = [fixture.connector(), fixture.connector()];
+    let path = fixture.authorization(&client, &[]);
+    let answer = |label| [("answer", "allow"), ("scope", "work"), ("label", label)];
+    let too_long = "x".repeat(300);
+    fixture.owner.post(&path, &answer(&too_long)).shows(422, &too_long);
+    let named = redirect_query(&fixture.owner.post(&path, &answer("Laptop")));
+    fixture.redeem(&client, &named["code"], &[]).ok();
+    assert_eq!(fixture.listed("/connections", "name"), ["Chat <b>", "Chat <b> 2", "Laptop"]);
+
+    assert!(is_authorized(&second));
+    let uses = fixture.listed("/connections", "used_at");
+    assert_eq!(Vec::from_iter(uses.iter().map(Value::is_string)), [false, true, false]);
+    fixture.owner.get("/system/connector").shows(200, "last used").shows(200, "never used");
+
+    fixture.server.kedalio(&["passkeys", "reset"]).succeeds();
+    check_error(fixture.redeem(&client, &abandoned, &[]), 400, "invalid_grant");
 }
 
 #[test]
