@@ -8,6 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use super::display::RunDisplay;
+use crate::data_folder::DataFolder;
 use crate::session::OwnerSession;
 use crate::terminal::Text;
 
@@ -17,8 +18,8 @@ pub(super) async fn leave(
     team: &TeamId,
     display: &mut RunDisplay,
 ) -> Result<()> {
-    if session.server().is_some_and(|server| server.is_temporary) {
-        follow_in_background(session, team).await?;
+    if let Some(folder) = session.folder() && session.server().is_some_and(|server| server.is_temporary) {
+        follow_in_background(folder, team).await?;
     }
     let mut text = Text::new();
     text.line(format_args!("The team works on. To come back: kedalio run --follow {team}"));
@@ -27,9 +28,9 @@ pub(super) async fn leave(
 }
 
 /// A temporary server lasts only while a command uses it.
-async fn follow_in_background(session: &OwnerSession, team: &TeamId) -> Result<()> {
+async fn follow_in_background(folder: &DataFolder, team: &TeamId) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(["run", "--follow", team.as_str(), "--data"]).arg(session.folder.path());
+    command.args(["run", "--follow", team.as_str(), "--data"]).arg(folder.path());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
     let mut follower = command.spawn().context("the team cannot be left working")?;
     let output = follower.stdout.take().expect("it is piped");

@@ -165,8 +165,8 @@ pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
             Target::Continued(run, Continuation { brief, cost, deadline, key: None })
         }
     };
-    let folder = data.folder()?;
-    let status = OwnerSession::with(&folder, async |session| {
+    let installation = data.installation()?;
+    let status = OwnerSession::with(&installation, async |session| {
         let mut display = RunDisplay::open();
         let (team, signals) = match target {
             Target::New(launch) => launch.start(session, &mut display).await?,
@@ -184,7 +184,7 @@ pub(crate) async fn run(args: RunArgs) -> Result<ExitCode> {
         follow_to_end(session, &team, &mut display, signals).await
     })
     .await;
-    temporary_server::await_end(&folder).await?;
+    temporary_server::await_end(&installation).await?;
     status
 }
 
