@@ -62,6 +62,7 @@ pub use project_secrets::{
 };
 pub use public_url::{PublicUrl, project_page};
 pub use refusal::{ApiRefusal, NameOf};
+pub use rule_draft::lacks_project_rule;
 pub use rule_edit::RuleEdit;
 pub use sandbox::{
     Endpoint, ResourceLimits, SandboxChange, SandboxSettings, check_entry_count,

@@ -1,7 +1,8 @@
 //! Drafts of a project's rules as a person types them: linting, trying and saving one.
 
 use kedalio_core::{
-    Context, Isolation, Lint, LintKind, LintSource, Part, Restrictions, Verdict, lint,
+    Context, Isolation, Lint, LintKind, LintSource, Part, Reason, ReasonKind, Restrictions,
+    Verdict, lint,
 };
 use serde_json::json;
 
@@ -10,6 +11,12 @@ use crate::{
     Project, ProjectChange, Result, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart,
     TrialResult,
 };
+
+/// Whether a call is asked about for want of a rule in its project's delegation, which is the first
+/// level of a team's chains.
+pub fn lacks_project_rule(reason: &Reason) -> bool {
+    reason.kind == Some(ReasonKind::NoRule) && reason.level == Some(0)
+}
 
 impl RuleDraft {
     /// The lists that a project has now.

@@ -1,8 +1,8 @@
 //! An assignment's "when" in words, and what clock changes will do to its schedule.
 
-use kedalio_core::Timestamp;
 use kedalio_core::assignment::When;
 use kedalio_core::time::{ClockChange, LOCAL_TIME_FORMAT};
+use kedalio_core::{Outcome, Timestamp};
 
 use crate::{Localizer, t};
 
@@ -18,16 +18,23 @@ impl Localizer {
             }
             When::Label { label } => t!(self, "when-label", label = label),
             When::Webhook { .. } => t!(self, "when-webhook"),
-            When::After { after, outcomes } if outcomes.is_empty() => {
-                t!(self, "when-after", after = after.to_string())
-            }
-            When::After { after, outcomes } => {
-                let names = outcomes.iter().map(ToString::to_string);
-                let names = names.map(|outcome| t!(self, "when-outcome", outcome = outcome));
-                let outcomes = self.language.any_of(names);
-                t!(self, "when-after-outcomes", after = after.to_string(), outcomes = outcomes)
-            }
+            When::After { after, outcomes } => self.when_after(after.as_str(), outcomes),
         }
+    }
+
+    /// When an assignment falls due that comes after another, which is called `after`.
+    pub fn when_after(&self, after: &str, outcomes: &[Outcome]) -> String {
+        if outcomes.is_empty() {
+            return t!(self, "when-after", after = after);
+        }
+        let names = outcomes.iter().map(ToString::to_string);
+        let names = names.map(|outcome| t!(self, "when-outcome", outcome = outcome));
+        t!(self, "when-after-outcomes", after = after, outcomes = self.language.any_of(names))
+    }
+
+    /// A title within a sentence.
+    pub fn quoted(&self, title: &str) -> String {
+        t!(self, "journal-quoted", title = title)
     }
 
     /// One note for each clock change of the coming year that meets a schedule's fixed time.

@@ -201,6 +201,8 @@ toggleConditionalFields();
 for (const error of document.querySelectorAll("form .fault, form [role=alert]")) {
   typedIn.add(error.closest("form"));
 }
+const zoneNotice = document.getElementById("zone-notice");
+if (zoneNotice) zoneNotice.hidden = Number(zoneNotice.dataset.offset) === -new Date().getTimezoneOffset();
 document.querySelector("[aria-invalid]")?.focus();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
 if (main.dataset.live) {

@@ -2,10 +2,12 @@
 
 use kedalio_api::MergeMethod;
 use kedalio_core::{
-    Actor, DataClass, DelayCause, Engine, Failure, RunId, RunState, RunView, TeamView, Verdict,
+    Actor, DataClass, DelayCause, Engine, Failure, RunId, RunState, RunView, TeamView, Timestamp,
+    Verdict,
 };
-use kedalio_text::{excerpt, t};
+use kedalio_text::{Localizer, excerpt, t};
 use maud::Markup;
+use serde_json::Value;
 
 use crate::ui::{self, Locale, Tone};
 
@@ -60,7 +62,7 @@ pub(crate) fn state_label(locale: &Locale, state: RunState) -> (Tone, String) {
     }
 }
 
-pub(crate) fn engine_name(locale: &Locale, engine: Engine) -> String {
+pub(crate) fn engine_name(locale: &Localizer, engine: Engine) -> String {
     engine.info().title.map_or_else(|| t!(locale, "teams-external"), str::to_owned)
 }
 
@@ -81,7 +83,7 @@ pub(crate) fn merge_method_name(locale: &Locale, method: MergeMethod) -> String 
     }
 }
 
-pub(crate) fn data_class_name(locale: &Locale, class: DataClass) -> String {
+pub(crate) fn data_class_name(locale: &Localizer, class: DataClass) -> String {
     match class {
         DataClass::Public => t!(locale, "system-class-public"),
         DataClass::Internal => t!(locale, "system-class-internal"),
@@ -90,8 +92,53 @@ pub(crate) fn data_class_name(locale: &Locale, class: DataClass) -> String {
 }
 
 /// Whether it is an end for lack of money, time or a host, whose summary only repeats that.
-pub(crate) fn has_run_out(state: RunState) -> bool {
+fn has_run_out(state: RunState) -> bool {
     state.is_resumable() && state != RunState::Failed
+}
+
+/// Who stopped a run, if its summary is the sentence that the server stores for a plain stop.
+pub(crate) fn stopped_by(state: RunState, summary: Option<&str>) -> Option<Actor> {
+    let actor = summary?.strip_prefix("Stopped by ")?.strip_suffix('.')?;
+    actor.trim_start_matches("the ").parse().ok().filter(|_| state == RunState::Stopped)
+}
+
+/// A run's summary, unless the server wrote it, in English and only to repeat the state.
+pub(crate) fn own_summary(state: RunState, summary: Option<&str>) -> Option<&str> {
+    summary.filter(|_| !has_run_out(state) && stopped_by(state, summary).is_none())
+}
+
+/// Why a run that can be resumed has ended.
+pub(crate) fn unfinished_name(
+    locale: &Locale,
+    state: RunState,
+    failure: Option<Failure>,
+) -> String {
+    match state {
+        RunState::OutOfBudget => t!(locale, "teams-ran-out"),
+        RunState::Expired => t!(locale, "teams-timed-out"),
+        RunState::Lost => t!(locale, "teams-host-lost"),
+        _ => failure_name(locale, failure),
+    }
+}
+
+/// The `text` of a typed message, with its agents and times as the screens name them.
+pub(crate) fn in_screen_words(locale: &Locale, mut text: String, message: &Value) -> String {
+    for (name, field) in message.as_object().into_iter().flatten() {
+        let value = field.as_str().unwrap_or_default();
+        if field.is_object() {
+            text = in_screen_words(locale, text, field);
+        } else if let ("at" | "deadline", Ok(at)) = (name.as_str(), value.parse::<Timestamp>()) {
+            let shown = locale.date_time(at, locale.now);
+            text = text.replace(value, &shown).replace(&at.to_string(), &shown);
+        } else if let ("run", Ok(run)) = (name.as_str(), value.parse::<RunId>())
+            // A run that does not exist has no other name, and a command needs the id.
+            && message["kind"] != "unknown_run"
+            && !text.contains("kedalio")
+        {
+            text = text.replace(value, &agent_name(locale, &run));
+        }
+    }
+    text
 }
 
 pub(crate) fn failure_name(locale: &Locale, failure: Option<Failure>) -> String {

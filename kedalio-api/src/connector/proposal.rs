@@ -36,8 +36,11 @@ bodies! {
         pub id: String,
         /// The connection that it comes from, by name.
         pub by: String,
-        /// The work as it was proposed. Its team has the owner's edits.
+        /// The work. Once it is approved, it has the owner's edits.
         pub work: ProposedWork,
+        /// The work as it was proposed, if the owner edited it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub original: Option<ProposedWork>,
         /// Whether it still waits, or how it ended.
         pub state: ProposalState,
         /// The team that approving it started.
@@ -67,18 +70,38 @@ impl Proposal {
     pub fn new(now: Timestamp, id: String, by: String, work: ProposedWork) -> Result<Self> {
         check_filled(Field::Brief, &work.brief)?;
         BudgetSpec { cost: work.cost, ..BudgetSpec::default() }.validate()?;
-        Ok(Self { id, by, work, state: ProposalState::Pending, team: None, at: now })
+        Ok(Self {
+            id,
+            by,
+            work,
+            original: None,
+            state: ProposalState::Pending,
+            team: None,
+            at: now,
+        })
     }
 
-    /// The team that approving it with `edits` starts.
-    pub fn edited(&self, edits: ProposalEdits) -> NewTeam {
+    /// The same proposal with the owner's `edits`.
+    #[must_use]
+    pub fn edited(self, edits: ProposalEdits) -> Self {
+        let work = ProposedWork {
+            project: edits.project.unwrap_or_else(|| self.work.project.clone()),
+            brief: edits.brief.unwrap_or_else(|| self.work.brief.clone()),
+            cost: edits.cost.filter(|cost| *cost != self.cost()).or(self.work.cost),
+        };
+        Self { original: (work != self.work).then_some(self.work), work, ..self }
+    }
+
+    /// The work before any edit.
+    pub fn as_proposed(&self) -> &ProposedWork {
+        self.original.as_ref().unwrap_or(&self.work)
+    }
+
+    /// The team that approving it starts.
+    pub fn new_team(&self) -> NewTeam {
         let ProposedWork { project, brief, cost } = self.work.clone();
-        NewTeam {
-            brief: edits.brief.unwrap_or(brief),
-            project: edits.project.or(Some(project)),
-            budget: Some(BudgetSpec { cost: edits.cost.or(cost), ..BudgetSpec::default() }),
-            ..NewTeam::default()
-        }
+        let budget = Some(BudgetSpec { cost, ..BudgetSpec::default() });
+        NewTeam { brief, project: Some(project), budget, ..NewTeam::default() }
     }
 
     /// The budget that its team would have.

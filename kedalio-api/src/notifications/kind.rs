@@ -163,6 +163,28 @@ impl NotificationKind {
         }
     }
 
+    /// The assignment that it names.
+    pub fn assignment(&self) -> Option<&AssignmentId> {
+        match self {
+            Self::TeamEnded { assignment, .. } => assignment.as_ref(),
+            Self::Fired { assignment, .. }
+            | Self::FiringsUnstarted { assignment, .. }
+            | Self::IssuesUnread { assignment } => Some(assignment),
+            _ => None,
+        }
+    }
+
+    /// The team that it may give a [`Concern`](super::Concern) before or after the team's end.
+    pub fn troubled_team(&self) -> Option<&TeamId> {
+        match self {
+            Self::PushFailing { run }
+            | Self::WorkHeldBack { run }
+            | Self::RunFailed { run, .. }
+            | Self::PullStalled { run, .. } => Some(run.team()),
+            _ => None,
+        }
+    }
+
     /// The page of the app that shows more.
     pub fn path(&self) -> String {
         match self {
@@ -173,6 +195,7 @@ impl NotificationKind {
                 format!("/assignments/{assignment}")
             }
             Self::ChangePending { change } => format!("/changes/{change}"),
+            Self::Report { day, .. } => format!("/report?day={day}"),
             Self::PasskeysReset => "/system/passkeys".to_owned(),
             Self::Proposed { proposal, .. } => format!("/proposals/{proposal}"),
             _ => self.team().map_or_else(|| "/".to_owned(), |team| format!("/teams/{team}")),

@@ -9,10 +9,13 @@ use kedalio_core::{
     TeamView, Timestamp, Usd, Verification, truncate,
 };
 
-use super::{NotificationKind, NotificationRecord, PullLink, RequestSummary};
+use super::{Concern, NotificationKind, NotificationRecord, PullLink, RequestSummary};
 use crate::macros::bodies;
+use crate::secret_rules;
 
 const TITLE_LENGTH_MAX: usize = 120;
+const NAME_LENGTH_MAX: usize = 60;
+const MADE_UP_NAME_LENGTH: usize = 10;
 const SUMMARY_LENGTH_MAX: usize = 1_000;
 
 bodies! {
@@ -61,10 +64,10 @@ bodies! {
         /// What came of that check.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub check_result: Option<CheckResult>,
-        /// Whether it failed, ran out of money, time or a host, or has a `problem` or a pull request
-        /// that has stalled.
+        /// Whether it or one of its runs is left failed or out of money, time or a host, or it has a
+        /// `problem` or a pull request that has stalled.
         pub needs_owner: bool,
-        /// The start of its lead's summary.
+        /// The start of its lead's summary, once it has ended.
         pub summary: Option<String>,
         /// Why some of its work is not in the repository.
         pub problem: Option<String>,
@@ -184,12 +187,10 @@ impl Report {
 impl ReportedTeam {
     /// A team, given all `records` about it and what it had spent when it was last `reported`.
     pub fn new(team: TeamView, records: &[NotificationRecord], reported: Usd) -> Self {
-        let (mut assignment, mut pulls, mut is_stalled) = (None, Vec::new(), false);
+        let (mut assignment, mut pulls) = (None, Vec::new());
         for record in records {
             match &record.kind {
                 NotificationKind::Fired { assignment: id, .. } => assignment = Some(id.clone()),
-                NotificationKind::PullStalled { .. } => is_stalled = true,
-                NotificationKind::TeamEnded { .. } => is_stalled = false,
                 NotificationKind::PullOpened { pull, .. } if !pulls.contains(pull) => {
                     pulls.push(pull.clone())
                 }
@@ -198,17 +199,16 @@ impl ReportedTeam {
         }
         let (lead, runs) = (&team.runs[0], team.runs.iter());
         let problem = runs.clone().find_map(RunView::unsaved_work).map(str::to_owned);
-        let is_healthy =
-            team.state.is_live() || matches!(team.state, RunState::Done | RunState::Stopped);
         Self {
             title: title_of(&lead.brief),
-            needs_owner: !is_healthy || problem.is_some() || is_stalled,
+            needs_owner: !Concern::of_team(&team, records).is_empty(),
             failure: lead.failure,
             verification: team.verification,
             check_result: team.check_result.clone(),
             summary: lead
                 .summary
                 .as_deref()
+                .filter(|_| !team.state.is_live())
                 .map(|text| truncate(text.trim(), SUMMARY_LENGTH_MAX).into()),
             held_back: runs.clone().filter_map(|run| run.held_back.clone()).collect(),
             branches: runs.filter(|run| run.pushed.is_some()).map(|run| run.id.branch()).collect(),
@@ -253,6 +253,13 @@ impl UnstartedFirings {
         }
         is_same
     }
+}
+
+/// What to call an assignment whose name was made up: the start of its brief, with no secret.
+pub fn assignment_title(id: &AssignmentId, brief: &str) -> Option<String> {
+    // A chosen name that has the shape of a made-up one only gets a title that it does not need.
+    let is_made_up = id.as_str().len() == MADE_UP_NAME_LENGTH && !id.as_str().contains('-');
+    is_made_up.then(|| truncate(&title_of(&secret_rules::blank(brief)), NAME_LENGTH_MAX).into())
 }
 
 pub(crate) fn title_of(brief: &str) -> String {

@@ -15,4 +15,5 @@ mod rules;
 mod sandbox;
 mod system;
 mod teams;
+mod today;
 mod ui;

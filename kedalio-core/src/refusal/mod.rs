@@ -27,6 +27,8 @@ messages! {
             remedy(*limit);
         ShareTooSmall { share: Usd, model: String, needs: Usd } => "${share} is too little for a \
             first call of {model}, which needs ${needs}; give it more, or name a cheaper model";
+        TooLittleToResume { run: RunId, least: Usd }
+            => "{run} would run out again before its next call; add ${least} or more";
         NeedsPasskey { request: RequestId } => "{request} is serious: allowing it takes the \
             owner's passkey, once; it can be denied";
         KeyReused { key: String }
@@ -136,7 +138,9 @@ impl Refusal {
             Self::NeedsPasskey { .. } => ("passkey", Forbidden),
             Self::FollowUpLimit { .. } => ("follow_ups", Conflict),
             Self::LimitReached { limit, .. } => (limit.name(), Conflict),
-            Self::ShareTooSmall { .. } => (Limit::Cost.name(), Conflict),
+            Self::ShareTooSmall { .. } | Self::TooLittleToResume { .. } => {
+                (Limit::Cost.name(), Conflict)
+            }
             Self::KeyReused { .. } => ("conflict", Conflict),
             Self::RunEnded { .. } => ("ended", Conflict),
             Self::NotEnding { .. } => ("not_ending", Conflict),

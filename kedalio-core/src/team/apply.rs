@@ -104,6 +104,9 @@ impl Team {
             EventKind::RunEnding { run, outcome, summary } => {
                 let run = &mut self.tree[&run];
                 run.delay = None;
+                if let Phase::Waiting(Awaited::Money(needs)) = run.phase {
+                    run.attempt.needed = needs;
+                }
                 (run.phase, run.end.summary) = (Phase::Ending(outcome), summary);
                 run.memory.granted.clear();
                 run.memory.approved.clear();

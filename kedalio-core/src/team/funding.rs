@@ -75,7 +75,6 @@ impl Team {
         Ok(budgets)
     }
 
-    /// An ended subtree gave its unused share back, and gets again only what is still there.
     pub(super) fn plan_reopening(
         &self,
         now: Timestamp,
@@ -83,6 +82,17 @@ impl Team {
         budgets: &mut NewBudgets,
     ) -> Result<()> {
         self.free_slots(run)?;
+        self.plan_shares(run, budgets);
+        ensure!(budgets.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
+        for above in self.tree.lineage(run) {
+            let has_money = self.money_for(run, above, budgets) > Usd::ZERO;
+            ensure!(has_money, above.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO }));
+        }
+        Ok(())
+    }
+
+    /// An ended subtree gave its unused share back, and gets again only what is still there.
+    fn plan_shares(&self, run: &Run, budgets: &mut NewBudgets) {
         let lineage: Vec<_> = self.tree.lineage(run).collect();
         for pair in lineage.windows(2).rev() {
             let (child, parent) = (pair[0], pair[1]);
@@ -95,15 +105,46 @@ impl Team {
                 budget.agents = budget.agents.min(child.subtree.runs + agents);
             }
         }
-        ensure!(budgets.of(run).deadline > now, run.limit_reached(Remaining::NoTimeLeft));
-        let used = |above: &Run| {
-            if above.id == run.id { self.allocated_money(above) } else { above.subtree.money.spent }
+    }
+
+    /// What the budget of `above`, which may be `run` itself, leaves for `run` to spend.
+    fn money_for(&self, run: &Run, above: &Run, budgets: &mut NewBudgets) -> Usd {
+        let used = if above.id == run.id {
+            self.allocated_money(above)
+        } else {
+            above.subtree.money.spent
         };
-        for above in lineage {
-            let has_money = budgets.of(above).cost > used(above) + above.reserved;
-            ensure!(has_money, above.limit_reached(Remaining::MoneyLeft { amount: Usd::ZERO }));
+        budgets.of(above).cost.saturating_sub(used + above.reserved)
+    }
+
+    /// Whether a resumed run could call its model. That call also has the news of the resume, so
+    /// it takes somewhat more than the one that the run could not pay for.
+    fn pays_for_a_call(&self, run: &Run, budgets: &mut NewBudgets) -> bool {
+        let needs = run.attempt.needed + run.attempt.needed / 4;
+        let needs = needs.max(self.governance.first_call_needs(&run.engine_config));
+        let needs = needs.max(Usd::nanos(1));
+        self.tree.lineage(run).all(|above| self.money_for(run, above, budgets) >= needs)
+    }
+
+    /// The least that the owner must add, in whole cents, for a resumed run to call its model.
+    /// Zero for a run that has enough, or that cannot be resumed.
+    pub fn least_to_resume(&self, id: &RunId) -> Result<Usd> {
+        const NANOS_PER_CENT: u64 = 10_000_000;
+        let run = self.tree.get(id)?;
+        let is_enough = |cents: u64| {
+            let mut budgets = NewBudgets::default();
+            for raised in self.tree.lineage(run) {
+                budgets.of(raised).cost += Usd::nanos(cents * NANOS_PER_CENT);
+            }
+            self.plan_shares(run, &mut budgets);
+            self.pays_for_a_call(run, &mut budgets)
+        };
+        let (mut least, mut enough) = (0, if run.is_resumable() { u32::MAX.into() } else { 0 });
+        while least < enough {
+            let middle = u64::midpoint(least, enough);
+            if is_enough(middle) { enough = middle } else { least = middle + 1 }
         }
-        Ok(())
+        Ok(Usd::nanos(least * NANOS_PER_CENT))
     }
 }
 
@@ -138,6 +179,12 @@ impl Step<'_> {
         self.team.governance.check_clearance(&run.engine_config)?;
         let mut budgets = self.team.plan_extension(self.now, by, run, extension)?;
         self.team.plan_reopening(self.now, run, &mut budgets)?;
+        if !self.team.pays_for_a_call(run, &mut budgets) {
+            return Err(Refusal::TooLittleToResume {
+                least: self.team.least_to_resume(&id)?,
+                run: id,
+            });
+        }
         self.set_budgets(budgets);
         self.record(EventKind::Resumed { run: id.clone() });
         let available = self.team.available(&self.team.tree[&id]);

@@ -22,15 +22,19 @@ impl Governance {
         );
     }
 
+    /// Nothing for a run that is not metered, or whose model has no price.
+    pub(super) fn first_call_needs(&self, engine_config: &EngineConfig) -> Usd {
+        let needs = self.first_calls.get(&model_of(engine_config)).copied();
+        needs.filter(|_| engine_config.metered).unwrap_or_default()
+    }
+
     /// A metered run that could never call its model is not started.
     pub(super) fn check_first_call(&self, engine_config: &EngineConfig, share: Usd) -> Result<()> {
-        let model = model_of(engine_config);
-        match self.first_calls.get(&model) {
-            Some(&needs) if engine_config.metered && share < needs => {
-                Err(Refusal::ShareTooSmall { share, model, needs })
-            }
-            _ => Ok(()),
+        let needs = self.first_call_needs(engine_config);
+        if share < needs {
+            return Err(Refusal::ShareTooSmall { share, model: model_of(engine_config), needs });
         }
+        Ok(())
     }
 }
 

@@ -121,6 +121,9 @@ pub(super) struct Attempt {
     pub(super) check: Option<Box<CheckResult>>,
     pub(super) check_failures: u32,
     pub(super) failure: Option<Failure>,
+    /// The money that its next call was waiting for when it ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) needed: Usd,
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -278,3 +278,19 @@ fn absurd_counts_saturate_and_never_overflow() {
     assert_eq!(bound.worst_case(&highest, u64::MAX), Usd::MAX);
     assert!(highest.validate().is_err());
 }
+
+#[test]
+fn a_resume_must_pay_for_the_call_that_the_run_could_not() {
+    let (mut world, lead) = World::with(json!({"budget": {"cost": "0.40"}}));
+    world.spend(&lead, "0.36");
+    world.await_money(&lead, "0.12").unwrap();
+    assert_eq!(world.run(&lead).state, RunState::OutOfBudget);
+    world.restart();
+    assert_eq!(world.team.least_to_resume(&lead).unwrap(), usd("0.11"));
+    for extension in [json!({}), json!({"cost": "0.01"}), json!({"cost": "0.10"})] {
+        let refusal = world.resume(OWNER, &lead, extension).map(drop).unwrap_err();
+        assert!(refusal.to_string().contains("add $0.11 or more"), "{refusal}");
+    }
+    world.resume(OWNER, &lead, json!({"cost": "0.11"})).unwrap();
+    assert_eq!(world.team.least_to_resume(&lead).unwrap(), Usd::ZERO);
+}

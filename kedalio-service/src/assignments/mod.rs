@@ -87,7 +87,12 @@ impl Assignments {
         caller.owner()?;
         let (localizer, now) = (self.settings.localizer(language).await?, now());
         let when = when.read(now, &localizer.zone)?;
-        let (words, notes) = (localizer.when(&when), localizer.when_notes(&when, now));
+        let (mut words, notes) = (localizer.when(&when), localizer.when_notes(&when, now));
+        if let When::After { after, outcomes } = &when
+            && let Some(title) = self.store.assignment_title(after).await?
+        {
+            words = localizer.when_after(&localizer.quoted(&title), outcomes);
+        }
         Ok(ReadBack::new(&when, now, &localizer.zone, TIMES_READ_BACK, words, notes)?)
     }
 

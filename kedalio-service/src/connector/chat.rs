@@ -142,7 +142,7 @@ impl Chat {
         }
         transaction.commit().await?;
         match self.connector.store.proposal(&new.id).await? {
-            Some(stored) if stored.work == new.work => Ok(stored),
+            Some(stored) if *stored.as_proposed() == new.work => Ok(stored),
             Some(_) => Err(Refusal::KeyReused { key }.into()),
             None => Err(InUse::TooManyProposals { max: Proposal::PENDING_MAX }.into()),
         }

@@ -38,7 +38,8 @@ impl Connector {
     ) -> Result<Proposal> {
         let proposal = self.proposal(caller, id).await?;
         if proposal.state == ProposalState::Pending {
-            let (team, events) = self.teams.prepare_team(proposal.edited(edits)).await?;
+            let proposal = proposal.edited(edits);
+            let (team, events) = self.teams.prepare_team(proposal.new_team()).await?;
             let (state, started) = (ProposalState::Approved, Some(team.id().clone()));
             let approved = Proposal { state, team: started, ..proposal };
             // One transaction, so that a proposal starts at most one team.

@@ -5,7 +5,6 @@ use kedalio_api::{ChannelKind, ChannelView};
 use kedalio_text::t;
 
 use super::Notifications;
-use super::wording::sentence;
 use crate::store::{Channel, StoredChannel};
 use crate::{Caller, ChannelError, Error, NotFound, Result};
 
@@ -76,7 +75,7 @@ impl Notifications {
     ) -> Result<OutgoingMessage> {
         Ok(OutgoingMessage {
             title: entry.project.clone().unwrap_or_else(|| PRODUCT.to_owned()),
-            body: sentence(&self.settings.localizer(None).await?, &entry.kind),
+            body: self.worded(&self.settings.localizer(None).await?, &entry.kind).await?,
             link: self.settings.public_url().await?.join(&entry.kind.path()),
             is_urgent: entry.kind.is_urgent(),
         })

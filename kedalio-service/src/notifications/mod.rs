@@ -4,14 +4,16 @@ mod channels;
 mod ntfy;
 mod outbox;
 mod reports;
+mod waiting;
 mod web_push;
 mod wording;
 
 use std::sync::Arc;
 
 use kedalio_api::JournalLine;
-use kedalio_api::notifications::NotificationRecord;
+use kedalio_api::notifications::{NotificationKind, NotificationRecord};
 use kedalio_core::time::Language;
+use kedalio_text::Localizer;
 
 pub use self::web_push::NewWebPush;
 use self::wording::sentence;
@@ -46,10 +48,19 @@ impl Notifications {
         caller.owner()?;
         let localizer = self.settings.localizer(language).await?;
         let entries = self.store.journal(before.unwrap_or(i64::MAX), limit.min(PAGE_MAX)).await?;
-        let line = |(number, at, NotificationRecord { project, kind })| {
-            let (text, path) = (sentence(&localizer, &kind), kind.path());
-            JournalLine { number, at, project, text, path, kind }
+        let mut lines = Vec::with_capacity(entries.len());
+        for (number, at, NotificationRecord { project, kind }) in entries {
+            let (text, path) = (self.worded(&localizer, &kind).await?, kind.path());
+            lines.push(JournalLine { number, at, project, text, path, kind });
+        }
+        Ok(lines)
+    }
+
+    async fn worded(&self, localizer: &Localizer, kind: &NotificationKind) -> Result<String> {
+        let title = match kind.assignment() {
+            Some(id) => self.store.assignment_title(id).await?,
+            None => None,
         };
-        Ok(entries.into_iter().map(line).collect())
+        Ok(sentence(localizer, kind, title.as_deref()))
     }
 }

@@ -25,6 +25,16 @@ impl Notifications {
         self.store.report(day).await
     }
 
+    /// The nearest days before and after `day` that have a report.
+    pub async fn report_days_around(
+        &self,
+        caller: &Caller,
+        day: NaiveDate,
+    ) -> Result<[Option<NaiveDate>; 2]> {
+        caller.owner()?;
+        self.store.report_days_around(day).await
+    }
+
     /// What the next morning report would say if it were made now.
     pub async fn report_so_far(&self, caller: &Caller) -> Result<Report> {
         caller.owner()?;
@@ -115,6 +125,27 @@ mod tests {
 
     use super::*;
     use crate::testing::Installation;
+
+    #[tokio::test]
+    async fn a_day_leads_to_the_nearest_reports_and_a_notification_to_its_own() {
+        let setup = Installation::new().await;
+        let (notifications, owner) = (setup.service.notifications(), &setup.owner);
+        let day = |day| NaiveDate::from_ymd_opt(2027, 1, day).unwrap();
+        let report = notifications.report_so_far(owner).await.unwrap();
+        let mut transaction = notifications.store.begin().await.unwrap();
+        for reported in [1, 2, 5, 6] {
+            transaction.add_report(day(reported), &report, 0).await.unwrap();
+        }
+        transaction.notify([Notification::of_report(day(6), &report)]).await.unwrap();
+        transaction.commit().await.unwrap();
+        for (asked, around) in [(3, [Some(2), Some(5)]), (1, [None, Some(2)]), (6, [Some(5), None])]
+        {
+            let found = notifications.report_days_around(owner, day(asked)).await.unwrap();
+            assert_eq!(found, around.map(|found| found.map(day)));
+        }
+        let lines = notifications.journal(owner, None, 1, None).await.unwrap();
+        assert_eq!(lines[0].path, "/report?day=2027-01-06");
+    }
 
     #[tokio::test]
     async fn an_ended_team_is_reported_once_though_it_has_a_follow_up_ahead() {

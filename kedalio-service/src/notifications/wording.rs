@@ -1,12 +1,20 @@
 //! The sentence for each kind of notification, from `notifications.ftl` in kedalio-text.
 
 use kedalio_api::notifications::{NotificationKind, RequestSummary};
+use kedalio_core::assignment::AssignmentId;
 use kedalio_core::time::LOCAL_TIME_FORMAT;
 use kedalio_core::{Timestamp, Usd};
 use kedalio_text::{Localizer, t};
 use serde::Serialize;
 
-pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String {
+/// `title` stands for the name of the assignment that it is about.
+pub(super) fn sentence(
+    localizer: &Localizer,
+    kind: &NotificationKind,
+    title: Option<&str>,
+) -> String {
+    let called =
+        |id: &AssignmentId| title.map_or_else(|| name(id), |title| localizer.quoted(title));
     let time = |at: &Timestamp| localizer.local(*at).format(LOCAL_TIME_FORMAT).to_string();
     let money = |amount: &Usd| localizer.money(*amount);
     match kind {
@@ -48,7 +56,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
         NotificationKind::TeamEnded { team, assignment, outcome, spent, verification } => t!(
             localizer,
             "notification-team-ended",
-            team = assignment.as_ref().map_or(name(team), |id| format!("{team} ({id})")),
+            team = assignment.as_ref().map_or(name(team), |id| format!("{team} ({})", called(id))),
             outcome = name(outcome),
             verification = name(verification),
             spent = money(spent),
@@ -66,12 +74,12 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
             t!(localizer, "notification-run-failed", run = name(run), failure = name(failure))
         }
         NotificationKind::Fired { assignment, team } => {
-            t!(localizer, "notification-fired", assignment = name(assignment), team = name(team))
+            t!(localizer, "notification-fired", assignment = called(assignment), team = name(team))
         }
         NotificationKind::FiringsUnstarted { assignment, state, reason, count, last, .. } => t!(
             localizer,
             "notification-unstarted",
-            assignment = name(assignment),
+            assignment = called(assignment),
             state = name(state),
             reason = name(reason),
             count = *count,
@@ -84,7 +92,7 @@ pub(super) fn sentence(localizer: &Localizer, kind: &NotificationKind) -> String
             t!(localizer, "notification-follow-up-missed", run = name(run))
         }
         NotificationKind::IssuesUnread { assignment } => {
-            t!(localizer, "notification-issues-unread", assignment = name(assignment))
+            t!(localizer, "notification-issues-unread", assignment = called(assignment))
         }
         NotificationKind::Proposed { by, title, .. } => {
             t!(localizer, "notification-proposed", by = by, title = title)
@@ -113,7 +121,7 @@ mod tests {
     use super::*;
 
     fn worded(language: Language, kind: &NotificationKind) -> String {
-        sentence(&Localizer { language, zone: "Europe/Rome".parse().unwrap() }, kind)
+        sentence(&Localizer { language, zone: "Europe/Rome".parse().unwrap() }, kind, None)
     }
 
     /// A notification of the given type, made from the fields of all types.

@@ -1,6 +1,6 @@
 //! Allowing a request's call, or a refused host, for a whole project.
 
-use kedalio_api::{ProjectChange, RuleEdit, TrialCall};
+use kedalio_api::{ProjectChange, RuleEdit, TrialCall, lacks_project_rule};
 use kedalio_core::{
     Actor, Answer, Command, InvalidInput, ReasonKind, Refusal, Request, RequestId, RequestState,
     Verdict, call_for_host, rule_for_host,
@@ -17,6 +17,19 @@ impl Projects {
         self.cache
             .read_team(id.team(), |team| Ok(team.project_rules_for(id)?.unwrap_or_default()))
             .await
+    }
+
+    /// Whether a request waits for want of a rule that its project has got since.
+    pub async fn now_covers(&self, caller: &Caller, request: &Request) -> Result<bool> {
+        caller.owner()?;
+        if request.state != RequestState::Pending || !request.reasons.iter().any(lacks_project_rule)
+        {
+            return Ok(false);
+        }
+        let rules = self
+            .cache
+            .read_team(request.id.team(), |team| Ok(team.project_rules_for(&request.id)?));
+        Ok(rules.await?.is_some_and(|rules| rules.is_empty()))
     }
 
     /// Lets the request's project make such calls, and allows the request if it still waits.

@@ -161,6 +161,11 @@ impl Runs {
         self.command_on(caller, run, |by, run| Command::Resume { by, run, extension }).await
     }
 
+    /// The least money that must be added for a resume to be of use.
+    pub async fn least_to_resume(&self, caller: &Caller, run: &RunId) -> Result<kedalio_core::Usd> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.least_to_resume(run)?)).await
+    }
+
     /// Sends a message to a run.
     pub async fn send(&self, caller: &Caller, run: &RunId, body: NewMessage) -> Result<RunView> {
         let NewMessage { text, key } = body;

@@ -1,5 +1,6 @@
 //! SQL for assignments, their events and their firings.
 
+use kedalio_api::notifications::assignment_title;
 use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, Plan, When,
 };
@@ -12,6 +13,11 @@ use crate::{Error, NotFound, Result};
 impl Store {
     pub(crate) async fn assignment(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
         read_assignment(&mut *self.readers.acquire().await?, id).await
+    }
+
+    /// What to call an assignment in place of its name, if that was made up.
+    pub(crate) async fn assignment_title(&self, id: &AssignmentId) -> Result<Option<String>> {
+        Ok(self.assignment(id).await?.and_then(|found| assignment_title(id, &found.plan().brief)))
     }
 
     /// The oldest first.

@@ -4,6 +4,7 @@ use kedalio_api::notifications::{Notification, NotificationRecord};
 use kedalio_core::{TeamId, Timestamp};
 use sqlx::AnyConnection;
 
+use super::troubled_teams::note_trouble;
 use super::{Store, Transaction, advance, from_json, instant, to_json};
 use crate::Result;
 use crate::clock::now;
@@ -27,6 +28,9 @@ async fn add(
                VALUES ($1, $2, $3, $4, $5)";
     let insert = query!(sql, number, now, entry.kind.team(), is_listed && is_new, to_json(entry));
     insert.run(&mut *connection).await?;
+    if let Some(team) = entry.kind.troubled_team().filter(|_| is_new) {
+        note_trouble(connection, team).await?;
+    }
     if notifies && is_new {
         let sql = "INSERT INTO outbox (channel, entry, matter) SELECT id, $1, $2 FROM channels";
         query!(sql, number, dedup_key).run(connection).await?;

@@ -35,6 +35,7 @@ mod teams;
 mod tokens;
 mod transaction;
 mod triggers;
+mod troubled_teams;
 mod verdicts;
 
 use std::fmt::Display;

@@ -23,6 +23,18 @@ impl Store {
         query!(sql, day.map(|day| day.to_string())).body(&self.readers).await
     }
 
+    pub(crate) async fn report_days_around(
+        &self,
+        day: NaiveDate,
+    ) -> Result<[Option<NaiveDate>; 2]> {
+        let before = "SELECT day FROM reports WHERE day < $1 ORDER BY day DESC LIMIT 1";
+        let after = "SELECT day FROM reports WHERE day > $1 ORDER BY day LIMIT 1";
+        Ok([
+            query!(before, day.to_string()).parsed(&self.readers).await?.pop(),
+            query!(after, day.to_string()).parsed(&self.readers).await?.pop(),
+        ])
+    }
+
     pub(crate) async fn reported_spend(&self, team: &TeamId) -> Result<Usd> {
         let select = query!("SELECT spent FROM reported_spend WHERE team = $1", team);
         Ok(select.parsed(&self.readers).await?.pop().unwrap_or(Usd::ZERO))

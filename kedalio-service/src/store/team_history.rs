@@ -1,11 +1,13 @@
 //! SQL for the order in which teams ended, their spend over time, and a run's activity.
 
 use chrono::TimeDelta;
+use kedalio_api::notifications::Concern;
 use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Timestamp, Usd};
 use sqlx::AnyConnection;
 
 use super::query::execute_rows;
 use super::team_events::Appended;
+use super::troubled_teams::note_trouble;
 use super::{Store, instant};
 use crate::Result;
 
@@ -21,7 +23,12 @@ pub(super) async fn note_end(
     };
     if events.iter().any(ends_or_resumes) {
         let sql = "UPDATE teams SET end_number = $1 WHERE id = $2";
-        query!(sql, if team.is_live() { 0 } else { last_id }, team.id()).run(connection).await?;
+        query!(sql, if team.is_live() { 0 } else { last_id }, team.id())
+            .run(&mut *connection)
+            .await?;
+        if !team.is_live() && !Concern::of_team(&team.view(), &[]).is_empty() {
+            note_trouble(connection, team.id()).await?;
+        }
     }
     Ok(())
 }

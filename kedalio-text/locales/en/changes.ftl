@@ -63,6 +63,8 @@ change-drops-limit = A restriction no longer applies:
 ## What it changes
 
 change-what = What changes
+change-yes = Yes
+change-no = No
 change-name = Name
 change-repository = Repository
 change-base-branch = Base branch

@@ -39,6 +39,15 @@ requests-already-ended = This request had already ended, so your answer changed 
 requests-offer = Stop being asked?
 requests-offer-advice = You keep allowing calls like this one. This rule would allow them throughout { $project }.
 requests-make-rule = Make it a rule
+requests-now-covered = A rule now covers this call, which was asked before it.
+requests-covered-title = { $count ->
+    [one] Your rules now cover a call that still waits
+   *[other] Your rules now cover { $count } calls that still wait
+}
+requests-covered-allow = { $count ->
+    [one] Allow it too
+   *[other] Allow these { $count } too
+}
 
 ## States
 

@@ -16,6 +16,10 @@ teams-stopped = Stopped
 teams-out-of-budget = Out of budget
 teams-expired = Expired
 teams-lost = Host lost
+teams-unfinished = { $count ->
+    [one] 1 agent unfinished
+   *[other] { $count } agents unfinished
+}
 
 ## Lists
 
@@ -103,15 +107,19 @@ activity-message = Message from { $sender }
 activity-warned = Warned that { $amount } is left
 activity-rebudgeted = Budget now { $amount }, deadline { $time }
 activity-pushed = Pushed { $commit }
+activity-stopped-by = Stopped by { $actor }
 activity-resumed = Resumed
 
 ## Stopping, funding and resuming
 
 teams-stop-branch = Stop this branch
+teams-stop = Stop
 teams-stop-warning = This stops the agent and every agent below it, for good. The work done so far stays on their branches.
 teams-fund = Add money or time
 teams-fund-button = Add
 teams-more-money = Dollars to add
+teams-least = At least { $amount }, for one more step.
+teams-too-little = With less than { $amount }, it would run out again at once.
 teams-more-time = New deadline
 teams-same-deadline = Unchanged
 teams-in-hours = { $count ->

@@ -40,6 +40,8 @@ error-home = Go to Today
 
 money = ${ $whole }.{ $fraction }
 time-now = just now
+time-other-zone = Times are in { $zone }, which is not this device’s zone.
+time-change-zone = Change it
 time-ago = { $span } ago
 time-yesterday = yesterday { $time }
 time-tomorrow = tomorrow { $time }

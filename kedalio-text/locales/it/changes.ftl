@@ -63,6 +63,8 @@ change-drops-limit = Una restrizione non vale più:
 ## What it changes
 
 change-what = Cosa cambia
+change-yes = Sì
+change-no = No
 change-name = Nome
 change-repository = Repository
 change-base-branch = Ramo di base

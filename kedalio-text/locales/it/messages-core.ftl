@@ -18,6 +18,7 @@ message-limit_reached = si supererebbe il limite di { core-limit } di { $run } (
         [deadline] indica una scadenza più vicina, o falla prorogare dal proprietario
        *[cost] chiedi meno, o aumenta il suo budget
     }
+message-too_little_to_resume = { $run } finirebbe di nuovo il budget prima della prossima chiamata; aggiungi almeno { $least } $
 message-share_too_small = { $share } $ non bastano per una prima chiamata a { $model }, che richiede { $needs } $; dagli di più, o indica un modello più economico
 message-needs_passkey = { $request } è seria: consentirla richiede la passkey del proprietario, e vale una volta sola; si può negare
 message-key_reused = la chiave o l’id «{ $key }» è già in uso con un altro contenuto; scegline un altro

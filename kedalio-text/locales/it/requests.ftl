@@ -42,6 +42,15 @@ requests-already-ended = Questa richiesta era già chiusa, quindi la tua rispost
 requests-offer = Vuoi che non te lo chiedano più?
 requests-offer-advice = Continui a consentire chiamate come questa. Questa regola le consentirebbe in tutto { $project }.
 requests-make-rule = Rendila una regola
+requests-now-covered = Ora una regola copre questa chiamata, chiesta prima che ci fosse.
+requests-covered-title = { $count ->
+    [one] Ora le tue regole coprono una chiamata che aspetta ancora
+   *[other] Ora le tue regole coprono { $count } chiamate che aspettano ancora
+}
+requests-covered-allow = { $count ->
+    [one] Consenti anche questa
+   *[other] Consenti anche queste { $count }
+}
 
 ## States
 

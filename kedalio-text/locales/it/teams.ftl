@@ -16,6 +16,10 @@ teams-stopped = Fermato
 teams-out-of-budget = Budget esaurito
 teams-expired = Scaduto
 teams-lost = Host perso
+teams-unfinished = { $count ->
+    [one] 1 agente a metà
+   *[other] { $count } agenti a metà
+}
 
 ## Lists
 
@@ -103,15 +107,19 @@ activity-message = Messaggio da { $sender }
 activity-warned = Avvisato: restano { $amount }
 activity-rebudgeted = Budget portato a { $amount }, scadenza { $time }
 activity-pushed = Push di { $commit }
+activity-stopped-by = Fermato da { $actor }
 activity-resumed = Ripreso
 
 ## Stopping, funding and resuming
 
 teams-stop-branch = Ferma questo ramo
+teams-stop = Ferma
 teams-stop-warning = Ferma per sempre l’agente e tutto quello che ha sotto. Il lavoro fatto finora resta sui loro rami.
 teams-fund = Aggiungi budget o tempo
 teams-fund-button = Aggiungi
 teams-more-money = Dollari da aggiungere
+teams-least = Almeno { $amount }, per un altro passo.
+teams-too-little = Con meno di { $amount } finirebbe subito di nuovo il budget.
 teams-more-time = Nuova scadenza
 teams-same-deadline = Invariata
 teams-in-hours = { $count ->

@@ -40,6 +40,8 @@ error-home = Vai a Oggi
 
 money = { $whole },{ $fraction }{ "\u00A0" }$
 time-now = adesso
+time-other-zone = Gli orari sono nel fuso { $zone }, diverso da quello di questo dispositivo.
+time-change-zone = Cambialo
 time-ago = { $span } fa
 time-yesterday = ieri { $time }
 time-tomorrow = domani { $time }

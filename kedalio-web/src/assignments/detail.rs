@@ -8,7 +8,7 @@ use kedalio_text::t;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::{address, history, state_badge, title, when};
+use super::{address, describe, history, state_badge, title};
 use crate::projects::Tab;
 use crate::ui::{self, Form, Page, PageResult, Paging, Path, Query, Section, Tone};
 
@@ -51,8 +51,12 @@ pub(super) async fn show(
     let watch = page.service.triggers().watch(&page.caller, &id).await?;
     let problem = watch.and_then(|watch| watch.problem).map(|problem| page.message(&problem));
     let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
+    let known = match plan.when {
+        When::After { .. } => page.service.assignments().list(&page.caller, None).await?,
+        _ => Vec::new(),
+    };
     let subtitle = html! {
-        .row { (state_badge(&page, *state)) (ui::text(&when::describe(&page, &plan.when))) }
+        .row { (state_badge(&page, *state)) (ui::text(&describe(&page, &plan.when, &known))) }
     };
     let query = paging.before.map(|number| format!("?before={number}")).unwrap_or_default();
     let screen = page.subscreen(Section::Assignments, title(&assignment)).subtitle(subtitle);
@@ -65,7 +69,7 @@ pub(super) async fn show(
                 h2 { (t!(page, "assignments-details")) }
                 .card.stack {
                     @if plan.brief.trim() != title(&assignment) { (ui::prose(&plan.brief)) }
-                    (details(&page, &assignment))
+                    (details(&page, &assignment, &known))
                 }
                 .actions { (destructive_actions(&page, &path, &assignment)) }
             }
@@ -106,7 +110,7 @@ fn destructive_actions(page: &Page, path: &str, assignment: &AssignmentView) -> 
     }
 }
 
-fn details(page: &Page, assignment: &AssignmentView) -> Markup {
+fn details(page: &Page, assignment: &AssignmentView, known: &[AssignmentView]) -> Markup {
     let AssignmentView { id, plan, next, charged_today, .. } = assignment;
     let Plan { project, produces, account, host, grace, daily_cap, .. } = plan;
     let audiences = plan.tell.iter().filter_map(|audience| match audience {
@@ -121,7 +125,7 @@ fn details(page: &Page, assignment: &AssignmentView) -> Markup {
     let project = html! { a href=(Tab::Assignments.address(project)) { (ui::text(project)) } };
     ui::description_list([
         (t!(page, "assignments-project"), Some(project)),
-        trigger(page, &plan.when),
+        trigger(page, &plan.when, known),
         (t!(page, "assignments-next"), next.map(|at| page.time(at))),
         (t!(page, "teams-check"), plan.check.as_deref().map(ui::code)),
         (
@@ -139,7 +143,7 @@ fn details(page: &Page, assignment: &AssignmentView) -> Markup {
     ])
 }
 
-fn trigger(page: &Page, when: &When) -> (String, Option<Markup>) {
+fn trigger(page: &Page, when: &When, known: &[AssignmentView]) -> (String, Option<Markup>) {
     match when {
         When::Cron { cron } => (t!(page, "assignments-cron"), Some(ui::code(&cron.to_string()))),
         When::At { .. } => (t!(page, "assignments-at"), None),
@@ -153,7 +157,10 @@ fn trigger(page: &Page, when: &When) -> (String, Option<Markup>) {
             (t!(page, "assignments-kind-webhook"), Some(ui::text(&signing)))
         }
         When::After { after, .. } => {
-            (t!(page, "assignments-after"), Some(html! { a href=(address(after)) { (after) } }))
+            let other = known.iter().find(|other| other.id == *after);
+            let link =
+                other.map(|other| html! { a href=(address(after)) { (ui::text(&title(other))) } });
+            (t!(page, "assignments-after"), link.or_else(|| Some(ui::code(after.as_str()))))
         }
     }
 }

@@ -9,7 +9,7 @@ mod when;
 
 use axum::routing::{get, post};
 use kedalio_core::Outcome;
-use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Group};
+use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Group, When};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -38,6 +38,16 @@ fn title(assignment: &AssignmentView) -> String {
     labels::title(&assignment.plan.brief)
 }
 
+/// When an assignment fires. One that comes after another names that by its title, if it is `known`.
+fn describe(locale: &Locale, when: &When, known: &[AssignmentView]) -> String {
+    if let When::After { after, outcomes } = when
+        && let Some(other) = known.iter().find(|other| other.id == *after)
+    {
+        return locale.when_after(&locale.quoted(&title(other)), outcomes);
+    }
+    when::describe(locale, when)
+}
+
 async fn all(page: Page) -> PageResult {
     let screen = page.screen(Section::Assignments, t!(page, "nav-assignments"));
     if page.service.projects().list(&page.caller).await?.is_empty() {
@@ -61,7 +71,9 @@ fn new_button(page: &Page, project: Option<&str>) -> Markup {
 }
 
 async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
-    let mut all = page.service.assignments().list(&page.caller, project).await?;
+    let known = page.service.assignments().list(&page.caller, None).await?;
+    let is_listed = |item: &&AssignmentView| project.is_none_or(|name| item.plan.project == name);
+    let mut all = Vec::from_iter(known.iter().filter(is_listed));
     let follow_ups = page.service.runs().follow_ups(&page.caller, project).await?;
     if all.is_empty() && follow_ups.is_empty() {
         let (address, advice) =
@@ -77,7 +89,7 @@ async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
     ];
     let rows = |group, are_over| -> Vec<_> {
         let members = all.iter().filter(|item| item.group == group && is_over(item) == are_over);
-        let members = members.map(|item| row(page, item, project.is_none()));
+        let members = members.map(|item| row(page, item, &known, project.is_none()));
         let follow_ups = follow_ups.iter().filter(|_| group == Group::Once);
         let follow_ups = follow_ups.filter(|item| item.state.is_settled() == are_over);
         let follow_ups = follow_ups.map(|item| follow_ups::row(page, item, project.is_none()));
@@ -105,12 +117,17 @@ fn is_over(assignment: &AssignmentView) -> bool {
     matches!(assignment.state, AssignmentState::Done | AssignmentState::Closed) && !is_at_work
 }
 
-fn row(page: &Page, assignment: &AssignmentView, shows_project: bool) -> Markup {
+fn row(
+    page: &Page,
+    assignment: &AssignmentView,
+    known: &[AssignmentView],
+    shows_project: bool,
+) -> Markup {
     let AssignmentView { id, plan, state, next, latest, .. } = assignment;
     let details = html! {
         .item-meta.dotted {
             @if shows_project { span { (ui::text(&plan.project)) } }
-            span { (ui::text(&when::describe(page, &plan.when))) }
+            span { (ui::text(&describe(page, &plan.when, known))) }
             @if let Some(next) = next.filter(|_| assignment.group == Group::Recurring) {
                 span { (t!(page, "assignments-next-at", time = page.short_time(next, page.now))) }
             }

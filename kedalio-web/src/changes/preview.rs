@@ -3,8 +3,9 @@
 use kedalio_api::pending_changes::{ChangeTarget, Difference, Preview, Relaxation};
 use kedalio_text::{Localizer, t};
 use maud::{Markup, html};
+use serde_json::{from_value, json};
 
-use crate::labels::{data_class_name, merge_method_name};
+use crate::labels::{data_class_name, engine_name, merge_method_name};
 use crate::ui::{self, Page};
 
 pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
@@ -22,11 +23,47 @@ pub(super) fn details(page: &Page, preview: &Preview) -> Markup {
         _ if preview.differences.is_empty() => return html! {},
         _ => html! {
             @for Difference { setting, removed, added } in &preview.differences {
-                .difference { h3 { (setting_name(page, setting)) } (ui::replacement(removed, added)) }
+                @let [removed, added] = [removed, added].map(|values| value_names(page, setting, values));
+                .difference { h3 { (setting_name(page, setting)) } (ui::replacement(&removed, &added)) }
             }
         },
     };
     html! { section { h2 { (t!(page, "change-what")) } .card.stack { (body) } } }
+}
+
+/// Switches and choices in words. Any other value is the owner's or a chat's text, and stays exact.
+fn value_names(page: &Localizer, setting: &str, values: &[String]) -> Vec<String> {
+    let is_switch = matches!(
+        setting,
+        "metered"
+            | "is_sandboxed"
+            | "is_shell_default"
+            | "is_tmp_default"
+            | "sandbox.is_network_open"
+            | "sandbox.are_files_open"
+    );
+    let name = |value: &String| match (setting, value.as_str()) {
+        (_, "true") if is_switch => Some(t!(page, "change-yes")),
+        (_, "false") if is_switch => Some(t!(page, "change-no")),
+        ("data_class" | "cleared", _) => {
+            from_value(json!(value)).ok().map(|class| data_class_name(page, class))
+        }
+        ("engine" | "other_engines", _) => {
+            value.parse().ok().map(|engine| engine_name(page, engine))
+        }
+        _ => None,
+    };
+    values.iter().map(|value| name(value).unwrap_or_else(|| value.clone())).collect()
+}
+
+fn list_name(locale: &Localizer, list: &str) -> String {
+    match list {
+        "allow" => t!(locale, "rules-list-allow"),
+        "ask" => t!(locale, "rules-list-ask"),
+        "serious" => t!(locale, "requests-serious"),
+        "deny" => t!(locale, "rules-list-deny"),
+        _ => list.to_owned(),
+    }
 }
 
 /// A setting that has no name here is shown by its key, and never left out.
@@ -61,9 +98,9 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
         ("metered", _) => t!(locale, "change-metered"),
         ("lost_after", _) => t!(locale, "change-lost-after"),
         ("is_sandboxed", _) => t!(locale, "system-sandbox"),
-        ("delegation", list) => t!(locale, "change-delegation", list = list),
+        ("delegation", list) => t!(locale, "change-delegation", list = list_name(locale, list)),
         ("rules", list) | (list @ ("ask" | "serious" | "deny"), _) => {
-            t!(locale, "change-rules", list = list)
+            t!(locale, "change-rules", list = list_name(locale, list))
         }
         _ => setting.to_owned(),
     }
@@ -128,9 +165,21 @@ pub(super) fn title(page: &Page, target: &ChangeTarget) -> String {
 #[cfg(test)]
 mod tests {
     use kedalio_api::{Account, HostSettings, Project};
-    use serde_json::{from_value, json};
 
     use super::*;
+
+    #[test]
+    fn switches_and_choices_are_words_and_other_values_stay_exact() {
+        for (setting, value, shown) in [
+            ("metered", "true", "Yes"),
+            ("sandbox.is_network_open", "false", "No"),
+            ("engine", "claude-code", "Claude Code"),
+            ("cleared", "confidential", "Confidential"),
+            ("sandbox.variables.is_debug", "true", "true"),
+        ] {
+            assert_eq!(value_names(&Localizer::default(), setting, &[value.into()]), [shown]);
+        }
+    }
 
     #[test]
     fn every_setting_of_a_project_an_account_and_a_host_has_a_name() {

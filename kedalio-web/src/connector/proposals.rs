@@ -1,6 +1,7 @@
 //! Work that an agent proposes: its rows on Today, and the form that edits and approves it.
 
 use kedalio_api::connector::{Proposal, ProposalEdits, ProposalState};
+use kedalio_core::Usd;
 use kedalio_text::invisible::spell_out;
 use kedalio_text::{excerpt, t};
 use maud::{Markup, html};
@@ -68,7 +69,8 @@ async fn screen(page: &Page, proposal: &Proposal, form: &Form) -> PageResult {
                     (form.field("budget", t!(page, "teams-budget")).amount())
                 }
             }))
-            (ui::post_button(format!("{}/decline", proposal.path()), t!(page, "connector-proposal-decline")))
+            (ui::confirm_button(page, t!(page, "connector-proposal-decline"), t!(page, "connector-proposal-decline-warning"),
+                format!("{}/decline", proposal.path()), t!(page, "connector-proposal-decline-confirm")))
         } @else {
             .card.stack {
                 @if let Some(team) = &proposal.team {
@@ -77,9 +79,21 @@ async fn screen(page: &Page, proposal: &Proposal, form: &Form) -> PageResult {
                     (ui::notice(Tone::Neutral, t!(page, "connector-proposal-declined")))
                 }
                 (ui::prose(&proposal.work.brief))
+                (terms(page, &proposal.work.project, proposal.cost()))
+                @if let Some(original) = &proposal.original {
+                    details.folded #original {
+                        summary { (t!(page, "connector-proposal-original")) }
+                        (ui::prose(&original.brief))
+                        (terms(page, &original.project, Proposal { work: original.clone(), ..proposal.clone() }.cost()))
+                    }
+                }
             }
         }
     }))
+}
+
+fn terms(page: &Page, project: &str, cost: Usd) -> Markup {
+    html! { .item-meta.dotted { span { (ui::text(project)) } span { (page.money(cost)) } } }
 }
 
 fn origin(page: &Page, Proposal { by, work, at, .. }: &Proposal) -> Markup {

@@ -43,7 +43,7 @@ pub(super) fn routes() -> Routes {
 }
 
 /// The name is in the query, since a browser would normalize a path with dots in it.
-fn branch_address(project: &str, branch: &str) -> String {
+pub(crate) fn branch_address(project: &str, branch: &str) -> String {
     format!("{}/branch?name={}", Tab::Git.address(project), ui::url_encode(branch))
 }
 

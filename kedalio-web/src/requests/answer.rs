@@ -1,7 +1,7 @@
 //! The buttons that answer a request, and the card that offers a rule for a repeated answer.
 
-use kedalio_api::Offer;
-use kedalio_core::{Reason, ReasonKind, Request, RequestId, TeamView};
+use kedalio_api::{Offer, lacks_project_rule};
+use kedalio_core::{Request, RequestId, TeamView};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -55,7 +55,7 @@ pub(super) fn buttons(
                 (passkeys::form(page, &action, t!(page, "passkey-allow"), html! {}))
             } @else if request.host.is_some() {
                 button.primary form=(id) name="answer" value="allow" { (t!(page, "connections-allow-run")) }
-                @if team.project.is_some() && request.reasons.iter().any(is_for_want_of_a_project_rule) {
+                @if team.project.is_some() && request.reasons.iter().any(lacks_project_rule) {
                     button form=(id) name="answer" value=(ALWAYS) { (t!(page, "connections-allow")) }
                 }
             } @else {
@@ -67,11 +67,6 @@ pub(super) fn buttons(
             button.danger form=(id) name="answer" value="deny" { (t!(page, "requests-deny")) }
         }
     }
-}
-
-/// The project's delegation is the first level of its teams' chains.
-fn is_for_want_of_a_project_rule(reason: &Reason) -> bool {
-    reason.kind == Some(ReasonKind::NoRule) && reason.level == Some(0)
 }
 
 pub(super) fn offer(locale: &Locale, request: &RequestId, offer: &Offer) -> Markup {

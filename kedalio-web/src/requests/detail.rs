@@ -9,7 +9,7 @@ use kedalio_core::{
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::{Origin, answer, call, history, question, reasons, state_label};
+use super::{Origin, answer, call, covered, history, question, reasons, state_label};
 use crate::labels::{self, agent_name};
 use crate::teams;
 use crate::ui::{self, Form, Locale, Page, PageError, PageResult, Path, Section};
@@ -21,9 +21,14 @@ pub(super) async fn show(page: Page, Path(id): Path<RequestId>) -> PageResult {
 }
 
 async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
-    let request = page.service.requests().get(&page.caller, id, Duration::ZERO).await?;
+    let mut request = page.service.requests().get(&page.caller, id, Duration::ZERO).await?;
+    covered::update_reasons(page, &mut request).await?;
     let team = page.service.teams().get(&page.caller, id.team()).await?;
     let offers = page.service.projects().offers_after(&page.caller, id).await?;
+    let covered = match request.is_precedent() {
+        true => covered::offer(page, id, team.project.as_deref()).await?,
+        false => html! {},
+    };
     let is_pending = request.resolution.is_none();
     let (tone, state) = state_label(page, &request);
     let waits_for_it = |run: &&RunView| {
@@ -40,6 +45,7 @@ async fn screen(page: &Page, id: &RequestId, form: &Form) -> PageResult {
                     }
                 }
                 @for offer in &offers { (answer::offer(page, id, offer)) }
+                (covered)
                 section.card.calling[is_pending].(tone.class()) #call {
                     h2.label {
                         @if request.host.is_some() { (t!(page, "connections-host")) }

@@ -21,6 +21,9 @@ pub(super) fn list(locale: &Locale, request: &Request, most: usize) -> Markup {
         ul.reasons {
             // An answer passes each of these, so none is left out.
             @for finding in &request.findings { li { span { (ui::text(&locale.message(finding))) } } }
+            @if request.reasons.is_empty() && request.findings.is_empty() {
+                li { span { (t!(locale, "requests-now-covered")) } }
+            }
             @for each in request.reasons.iter().take(most) {
                 li {
                     span { (reason(locale, each)) }

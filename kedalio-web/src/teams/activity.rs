@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use kedalio_core::{Event, EventKind, MessageBody, RunView, Timestamp};
+use kedalio_core::{Event, EventKind, MessageBody, RunState, RunView, Timestamp};
 use kedalio_text::{excerpt, t};
 use maud::{Markup, html};
 
-use crate::labels::{actor_name, agent_name, state_label};
+use crate::labels::{actor_name, agent_name, own_summary, state_label, stopped_by};
 use crate::requests;
 use crate::ui::{self, Locale, Tone};
 
@@ -74,8 +74,7 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
             (Tone::Neutral, t!(locale, "activity-pushed", commit = commit.get(..10)?), None)
         }
         EventKind::RunEnding { outcome, summary, .. } => {
-            let (tone, state) = state_label(locale, (*outcome).into());
-            (tone, state, summary.as_deref().map(quoted))
+            ending(locale, (*outcome).into(), summary.as_deref())
         }
         EventKind::Checked { result, .. } => {
             let (tone, label) = super::check::label(locale, result.verification);
@@ -89,11 +88,18 @@ fn step(locale: &Locale, own: &RunView, kind: &EventKind) -> Option<Step> {
     })
 }
 
+fn ending(locale: &Locale, state: RunState, summary: Option<&str>) -> Step {
+    let (tone, label) = state_label(locale, state);
+    let label = stopped_by(state, summary)
+        .map_or(label, |by| t!(locale, "activity-stopped-by", actor = actor_name(locale, &by)));
+    (tone, label, own_summary(state, summary).map(quoted))
+}
+
 fn message_step(locale: &Locale, message: &MessageBody) -> Option<Step> {
     Some(match message {
         MessageBody::Result { run, outcome, summary, .. } => {
-            let (tone, state) = state_label(locale, (*outcome).into());
-            (tone, format!("{}: {state}", agent_name(locale, run)), summary.as_deref().map(quoted))
+            let (tone, state, quote) = ending(locale, (*outcome).into(), summary.as_deref());
+            (tone, format!("{}: {state}", agent_name(locale, run)), quote)
         }
         MessageBody::Message { from, text } => {
             let label = t!(locale, "activity-message", sender = actor_name(locale, from));

@@ -42,7 +42,7 @@ pub(super) async fn screen(
     let tree = Tree::new(page, &team, &pending);
     let children = tree.children_of(Some(id));
     let funding = funding.unwrap_or_else(|| controls::initial_form(run));
-    let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding);
+    let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding).await?;
     let body = html! {
         (resume)
         (held_back::of_runs(page, [run]))
@@ -116,7 +116,7 @@ fn details(locale: &Locale, run: &RunView) -> Markup {
                 (t!(locale, "teams-model"), named(&run.model)),
                 (t!(locale, "teams-account"), named(&run.account)),
                 (t!(locale, "teams-host"), named(&run.host)),
-                (t!(locale, "teams-branch"), run.branch.as_deref().map(ui::code)),
+                (t!(locale, "teams-branch"), super::branch(run)),
                 (t!(locale, "teams-commit"), commit.map(|id| ui::code(id.get(..10).unwrap_or(id)))),
                 (t!(locale, "teams-parent"), parent.map(|id| html! {
                     a href={ "/runs/" (id) } { (agent_name(locale, id)) }

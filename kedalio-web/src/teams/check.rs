@@ -1,5 +1,6 @@
 //! What a team's check says of its work, and its pull request.
 
+use kedalio_api::notifications::Concern;
 use kedalio_core::{CheckResult, RunState, TeamView, Verification};
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -7,11 +8,16 @@ use maud::{Markup, html};
 use crate::labels::{lead, state_badge};
 use crate::ui::{self, Form, Locale, Tone};
 
-/// A team's state, and once a hosted one has ended, whether its work is verified.
+/// A team's state, once a hosted one has ended whether its work is verified, and how many agents
+/// below its lead are left unfinished.
 pub(super) fn team_badges(locale: &Locale, team: &TeamView) -> Markup {
-    match lead(team).engine.is_hosted() {
-        true => badges(locale, team.state, team.verification),
-        false => state_badge(locale, team.state),
+    let count = Concern::unfinished_runs(team).iter().filter(|run| run.parent.is_some()).count();
+    html! {
+        span.badges {
+            (state_badge(locale, team.state))
+            @if lead(team).engine.is_hosted() && !team.state.is_live() { (badge(locale, team.verification)) }
+            @if count > 0 { (ui::badge(Tone::Warn, t!(locale, "teams-unfinished", count = count))) }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use kedalio_text::t;
 use maud::{Markup, Render, html};
 
 use crate::labels;
-use crate::ui::{self, Form, Locale};
+use crate::ui::{self, Form, Locale, Page, PageResult};
 
 pub(super) fn stop_button(locale: &Locale, run: &RunView, label: impl Render) -> Markup {
     let warning = html! {
@@ -31,40 +31,51 @@ pub(super) fn initial_form(run: &RunView) -> Form {
 }
 
 /// The run's resume card, for the top of its screen, and its funding card. At most one is filled.
-pub(super) fn cards(
-    locale: &Locale,
+pub(super) async fn cards(
+    page: &Page,
     run: &RunView,
     can_stop: bool,
     form: &Form,
-) -> (Markup, Markup) {
-    let (heading, button) = match run.state {
-        RunState::OutOfBudget => (t!(locale, "teams-ran-out"), t!(locale, "teams-fund-and-resume")),
-        RunState::Expired => (t!(locale, "teams-timed-out"), t!(locale, "teams-resume")),
-        RunState::Failed if run.engine.is_hosted() => {
-            (crate::labels::failure_name(locale, run.failure), t!(locale, "teams-resume"))
+) -> PageResult<(Markup, Markup)> {
+    let least = page.service.runs().least_to_resume(&page.caller, &run.id).await?;
+    let can_resume =
+        run.state.is_resumable() && (run.state != RunState::Failed || run.engine.is_hosted());
+    let (heading, button) = match (can_resume, least > Usd::ZERO) {
+        (true, true) => (
+            labels::unfinished_name(page, run.state, run.failure),
+            t!(page, "teams-fund-and-resume"),
+        ),
+        (true, false) => {
+            (labels::unfinished_name(page, run.state, run.failure), t!(page, "teams-resume"))
         }
-        RunState::Lost => (t!(locale, "teams-host-lost"), t!(locale, "teams-resume")),
-        _ if can_stop => (t!(locale, "teams-fund"), t!(locale, "teams-fund-button")),
-        _ => return (form.error_notice(locale), html! {}),
+        _ if can_stop => (t!(page, "teams-fund"), t!(page, "teams-fund-button")),
+        _ => return Ok((form.error_notice(page), html! {})),
     };
-    let fields = fields(locale, run, form, button);
+    let fields = fields(page, run, form, least, button);
     if !run.state.is_resumable() {
         let fund =
             html! { details.card #fund open[!form.is_valid()] { summary { (heading) } (fields) } };
-        return (html! {}, fund);
+        return Ok((html! {}, fund));
     }
-    let advice = html! { p.muted { (t!(locale, "teams-resume-advice")) } };
-    (html! { section.card.calling.warn #resume { h2 { (heading) } (advice) (fields) } }, html! {})
+    let advice = html! { p.muted { (t!(page, "teams-resume-advice")) } };
+    Ok((
+        html! { section.card.calling.warn #resume { h2 { (heading) } (advice) (fields) } },
+        html! {},
+    ))
 }
 
-fn fields(locale: &Locale, run: &RunView, form: &Form, button: String) -> Markup {
+fn fields(locale: &Locale, run: &RunView, form: &Form, least: Usd, button: String) -> Markup {
+    let mut cost = form.field("cost", t!(locale, "teams-more-money"));
+    if least > Usd::ZERO {
+        cost = cost.hint(t!(locale, "teams-least", amount = locale.money(least)));
+    }
     let resume = if run.state.is_resumable() { "on" } else { "" };
     html! {
         form.stack method="post" action={ "/runs/" (run.id) "/fund" } {
             (form.error_notice(locale))
             (ui::idempotency_key())
             .pair {
-                (form.field("cost", t!(locale, "teams-more-money")).amount())
+                (cost.amount())
                 (form.field("deadline", t!(locale, "teams-more-time")).select([
                     ("", t!(locale, "teams-same-deadline")),
                     ("1h", t!(locale, "teams-in-hours", count = 1)),

@@ -1,7 +1,7 @@
 //! A team's page: its budget, its requests and its tree of agents.
 
 use kedalio_api::project_page;
-use kedalio_core::{HostObstacle, TeamId};
+use kedalio_core::{HostObstacle, RunView, TeamId};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -30,7 +30,10 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
 
     let (lead, tree) = (lead(&team), Tree::new(page, &team, &waiting));
     let funding = funding.unwrap_or_else(|| controls::initial_form(lead));
-    let (resume, fund) = controls::cards(page, lead, tree.can_stop(lead), &funding);
+    let (resume, fund) = controls::cards(page, lead, tree.can_stop(lead), &funding).await?;
+    // While an agent below it works again, what the lead said at its end is not the team's last word.
+    let current =
+        RunView { summary: lead.summary.clone().filter(|_| !team.state.is_live()), ..lead.clone() };
     let body = html! {
         (budget::card(page, &team, &history))
         @if let Some(obstacle) = &team.obstacle { (waits_for_host(page, obstacle)) }
@@ -44,7 +47,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
             }
         }
         (held_back::of_runs(page, &team.runs))
-        (agent::outcome(page, lead))
+        (agent::outcome(page, &current))
         (check::section(page, &team))
         section #agents {
             h2 { (t!(page, "teams-tree")) }
@@ -74,7 +77,7 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
                     span { a href={ "/assignments/" (firing.assignment) } { (t!(page, "teams-assignment")) } }
                 }
                 span { (t!(page, "teams-started", time = page.short_time(lead.started_at, page.now))) }
-                span { (ui::code(id.as_str())) }
+                span #branch { (super::branch(lead).unwrap_or_else(|| ui::code(id.as_str()))) }
             }
         }
     };

@@ -16,12 +16,13 @@ use axum::routing::{get, post};
 use kedalio_api::Ending;
 use kedalio_core::{Extension, RunId, RunView, TeamView, Timestamp};
 use kedalio_text::t;
+use maud::{Markup, html};
 
 pub(crate) use self::connections::address as connection_address;
 pub(crate) use self::list::{cards, ended_rows, list};
 pub(crate) use self::new::button as new_button;
-use crate::labels;
-use crate::ui::{self, Form, Page, PageResult, Path, Routes};
+use crate::ui::{self, Form, Page, PageError, PageResult, Path, Routes};
+use crate::{git, labels};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -30,17 +31,33 @@ pub(super) fn routes() -> Routes {
         .route("/teams/{id}", get(detail::show))
         .route("/teams/{id}/hosts", post(connections::allow))
         .route("/runs/{id}", get(agent::show))
+        .route("/runs/{id}/branch", get(open_branch))
         .route("/runs/{id}/stop", post(stop))
         .route("/runs/{id}/fund", post(fund))
 }
 
-/// A run that ran out has a summary written by the server, which only repeats its state.
 fn summary(run: &RunView) -> Option<&str> {
-    run.summary.as_deref().filter(|_| !labels::has_run_out(run.state))
+    labels::own_summary(run.state, run.summary.as_deref())
+}
+
+/// A hosted run's branch, as a link once the repository has it.
+fn branch(run: &RunView) -> Option<Markup> {
+    let name = ui::code(run.branch.as_deref()?);
+    Some(if run.pushed.is_some() {
+        html! { a href={ "/runs/" (run.id) "/branch" } { (name) } }
+    } else {
+        name
+    })
+}
+
+async fn open_branch(page: Page, Path(run): Path<RunId>) -> PageResult {
+    let team = page.service.teams().get(&page.caller, run.team()).await?;
+    let project = team.project.ok_or(PageError::NotFound)?;
+    Ok(ui::redirect(git::branch_address(&project, &run.branch())))
 }
 
 /// When its last run ended, unless one is live.
-fn ended_at(team: &TeamView) -> Option<Timestamp> {
+pub(crate) fn ended_at(team: &TeamView) -> Option<Timestamp> {
     team.runs.iter().filter_map(|run| run.ended_at).max().filter(|_| !team.state.is_live())
 }
 
@@ -58,6 +75,12 @@ async fn fund(page: Page, Path(run): Path<RunId>, mut form: Form) -> PageResult 
     let resumes = form.is_filled("resume");
     if !resumes && !form.is_filled("deadline") {
         form.required(&page, "cost");
+    }
+    if resumes && form.is_valid() {
+        let least = page.service.runs().least_to_resume(&page.caller, &run).await?;
+        if extension.cost.unwrap_or_default() < least {
+            form.set_error("cost", t!(page, "teams-too-little", amount = page.money(least)));
+        }
     }
     let funding = async {
         if resumes {

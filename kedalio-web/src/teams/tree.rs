@@ -69,7 +69,8 @@ impl<'a> Tree<'a> {
                 span.node-cost { (locale.money(run.own_spent)) }
                 @if can_stop {
                     (controls::stop_button(locale, run, html! {
-                        (ui::icon(Icon::Stop)) (t!(locale, "teams-stop-branch"))
+                        (ui::icon(Icon::Stop))
+                        span data-short=(t!(locale, "teams-stop")) { (t!(locale, "teams-stop-branch")) }
                     }))
                 }
                 .item-meta.dotted {

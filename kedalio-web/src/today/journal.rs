@@ -90,7 +90,7 @@ fn with_names<'a>(
             Ok(run) if run.team() == team => labels::agent_name(locale, &run),
             _ if id == team.as_str() => {
                 left_out = None;
-                t!(locale, "journal-quoted", title = title)
+                locale.quoted(title)
             }
             _ => return word.to_owned(),
         };

@@ -1,10 +1,10 @@
 //! The Today page: what waits for the owner, live and ended teams, the report and the journal.
 
+mod concerns;
 mod journal;
 mod report;
 
-use axum::routing::get;
-use kedalio_core::{DurationSpec, RunState};
+use axum::routing::{get, post};
 use kedalio_text::t;
 use maud::html;
 
@@ -16,12 +16,11 @@ use crate::{changes, teams};
 /// How many requests get a card. The rest get a row each.
 const CARDS_MAX: usize = 8;
 const ENDED_SHOWN: u32 = 6;
-/// A team that has failed is among what waits for this long.
-const FAILED_SHOWN_FOR: DurationSpec = DurationSpec::days(1);
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/", get(show))
+        .route("/dismiss", post(concerns::dismiss))
         .route("/journal", get(journal::show))
         .route("/report", get(report::show))
         .route("/report/so-far", get(report::so_far))
@@ -33,16 +32,14 @@ async fn show(page: Page) -> PageResult {
     let unconfirmed = service.pending_changes().list(caller).await?;
     let proposed = service.connector().pending_proposals(caller).await?;
     let live = service.teams().live(caller, None).await?;
-    let ended = service.teams().ended(caller, None, None, ENDED_SHOWN).await?;
+    let troubled = service.notifications().waiting_teams(caller).await?;
+    let mut ended = service.teams().ended(caller, None, None, ENDED_SHOWN).await?;
     let is_new =
         live.is_empty() && ended.is_empty() && service.projects().list(caller).await?.is_empty();
 
-    let (failed, ended): (Vec<_>, Vec<_>) = ended.into_iter().partition(|team| {
-        let lead = crate::labels::lead(team);
-        let is_recent = lead.ended_at.is_some_and(|end| page.now < end + FAILED_SHOWN_FOR);
-        team.state == RunState::Failed && lead.engine.is_hosted() && is_recent
-    });
-    let waiting = pending.len() + unconfirmed.len() + proposed.len() + failed.len();
+    ended.retain(|team| troubled.iter().all(|(listed, _)| listed.id != team.id));
+    let waiting = pending.len() + unconfirmed.len() + proposed.len() + troubled.len();
+    let askers = requests::Teams::of(&page, &pending).await?;
     let (on_cards, in_lines) = pending.split_at(pending.len().min(CARDS_MAX));
     let teams = html! {
         section #waiting {
@@ -52,12 +49,12 @@ async fn show(page: Page) -> PageResult {
             }
             @if waiting == 0 { p.calm { (t!(page, "today-nothing-waits")) } }
             @for request in on_cards {
-                @if let Some(team) = live.iter().find(|team| team.id == *request.id.team()) {
+                @if let Some(team) = askers.get(request) {
                     (requests::card(&page, request, team, Origin::Today))
                 }
             }
-            @if !in_lines.is_empty() { (requests::rows(&page, in_lines)) }
-            @if !failed.is_empty() { (teams::ended_rows(&page, &failed)) }
+            @if !in_lines.is_empty() { (askers.rows(&page, in_lines)) }
+            (concerns::list(&page, &troubled))
             (changes::list(&page, &unconfirmed))
             (proposals::list(&page, &proposed))
         }

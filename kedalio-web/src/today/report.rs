@@ -1,14 +1,17 @@
 //! The morning report: its card on Today, and its own page.
 
+use std::time::Duration;
+
 use chrono::NaiveDate;
 use kedalio_api::notifications::{Report, ReportedTeam, RequestSummary, UnstartedFirings};
+use kedalio_core::RefusalKind;
 use kedalio_core::assignment::FiringState;
 use kedalio_text::t;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use crate::ui::{self, Locale, Page, PageResult, Query, Section, Tone};
-use crate::{assignments, labels, teams};
+use crate::{assignments, labels, requests, teams};
 
 #[derive(Deserialize)]
 pub(super) struct ReportQuery {
@@ -22,7 +25,8 @@ pub(super) fn card(locale: &Locale, report: Option<&Report>) -> Markup {
             .card.stack.tight {
                 @if let Some(report) = report {
                     p.item-meta { (period(locale, report)) }
-                    (figures(locale, report))
+                    // What needs the owner is counted once on Today, as it is now.
+                    (figures(locale, report, None))
                 } @else {
                     p.muted.small { (t!(locale, "report-none-advice")) }
                 }
@@ -38,46 +42,55 @@ pub(super) fn card(locale: &Locale, report: Option<&Report>) -> Markup {
 pub(super) async fn show(page: Page, Query(ReportQuery { day }): Query<ReportQuery>) -> PageResult {
     let report = page.service.notifications().report(&page.caller, day).await?;
     let screen = page.subscreen(Section::Today, t!(page, "report-title"));
+    let [earlier, later] = match report.as_ref().and_then(|report| report.day).or(day) {
+        Some(day) => page.service.notifications().report_days_around(&page.caller, day).await?,
+        None => [None; 2],
+    };
+    let screen = screen.actions(html! {
+        @if let Some(day) = earlier { a.button href={ "/report?day=" (day) } { (t!(page, "report-earlier")) } }
+        @if let Some(day) = later { a.button href={ "/report?day=" (day) } { (t!(page, "report-later")) } }
+    });
     let Some(report) = report else {
         let so_far = Some(("/report/so-far", t!(page, "report-so-far")));
         let advice = t!(page, "report-none-advice");
         return Ok(screen.render(ui::empty_state(t!(page, "report-none"), advice, so_far)));
     };
-    let day_before = report.day.and_then(|day| day.pred_opt());
-    let earlier = html! {
-        @if let Some(day) = day_before {
-            a.button href={ "/report?day=" (day) } { (t!(page, "report-day-before")) }
-        }
-    };
-    Ok(screen.subtitle(period(&page, &report)).actions(earlier).render(body(&page, &report)))
+    let body = body(&page, &report).await?;
+    Ok(screen.subtitle(period(&page, &report)).render(body))
 }
 
 pub(super) async fn so_far(page: Page) -> PageResult {
     let report = page.service.notifications().report_so_far(&page.caller).await?;
+    let body = body(&page, &report).await?;
     let screen = page.subscreen(Section::Today, t!(page, "report-so-far"));
-    Ok(screen.subtitle(period(&page, &report)).render(body(&page, &report)))
+    Ok(screen.subtitle(period(&page, &report)).render(body))
 }
 
 fn period(locale: &Locale, report: &Report) -> Markup {
     html! { (locale.time(report.since)) " – " (locale.time(report.until)) }
 }
 
-fn figures(locale: &Locale, report: &Report) -> Markup {
-    let (for_owner, unstarted) = (report.needing_owner(), report.not_started());
+fn figures(locale: &Locale, report: &Report, for_owner: Option<u64>) -> Markup {
+    let unstarted = report.not_started();
     html! {
         dl.figures {
             div { dt { (t!(locale, "report-teams")) } dd { (report.teams.len()) } }
-            div.warn[for_owner > 0] { dt { (t!(locale, "report-for-you")) } dd { (for_owner) } }
+            @if let Some(count) = for_owner {
+                div.warn[count > 0] { dt { (t!(locale, "report-for-you")) } dd { (count) } }
+            }
             @if unstarted > 0 { .warn { dt { (t!(locale, "report-unstarted")) } dd { (unstarted) } } }
             div { dt { (t!(locale, "report-spent")) } dd { (locale.money(report.cost)) } }
         }
     }
 }
 
-fn body(locale: &Locale, report: &Report) -> Markup {
-    html! {
-        .card { (figures(locale, report)) }
-        (requests(locale, t!(locale, "report-requests"), &report.requests))
+async fn body(page: &Page, report: &Report) -> PageResult<Markup> {
+    let locale: &Locale = page;
+    let waiting = request_rows(page, t!(page, "report-requests"), &report.requests).await?;
+    let unanswered = request_rows(page, t!(page, "report-unanswered"), &report.unanswered).await?;
+    Ok(html! {
+        .card { (figures(locale, report, Some(report.needing_owner()))) }
+        (waiting)
         section {
             h2 { (t!(locale, "report-teams")) }
             @if report.teams.is_empty() { p.calm { (t!(locale, "report-quiet")) } } @else {
@@ -97,31 +110,26 @@ fn body(locale: &Locale, report: &Report) -> Markup {
                 }
             }
         }
-        (requests(locale, t!(locale, "report-unanswered"), &report.unanswered))
-    }
+        (unanswered)
+    })
 }
 
-fn requests(locale: &Locale, heading: String, requests: &[RequestSummary]) -> Markup {
-    html! {
-        @if !requests.is_empty() {
-            section {
-                h2 { (heading) }
-                ul.list {
-                    @for RequestSummary { request, run, tool, host, holds_back_work, serious } in requests {
-                        @let agent = labels::agent_name(locale, run);
-                        @let title = match host {
-                            Some(host) => html! { (t!(locale, "connections-asks", agent = agent)) ": " (ui::code(host)) },
-                            None if *holds_back_work => html! { (t!(locale, "requests-asks-push-files", agent = agent)) },
-                            None => html! { (t!(locale, "requests-asks-use", agent = agent, tool = tool)) },
-                        };
-                        @let id = html! { .item-meta { (ui::code(&request.to_string())) } };
-                        @let badge = html! { @if *serious { (ui::badge(Tone::Bad, t!(locale, "requests-serious"))) } };
-                        li { (ui::link_row(format!("/requests/{request}"), title, id, badge)) }
-                    }
-                }
-            }
+/// A report keeps no command, so each request is read. One whose team is deleted is left out.
+async fn request_rows(
+    page: &Page,
+    heading: String,
+    summaries: &[RequestSummary],
+) -> PageResult<Markup> {
+    let mut found = Vec::new();
+    for summary in summaries {
+        match page.service.requests().get(&page.caller, &summary.request, Duration::ZERO).await {
+            Ok(request) => found.push(request),
+            Err(error) if error.kind() == Some(RefusalKind::Unknown) => {}
+            Err(error) => return Err(error.into()),
         }
     }
+    let teams = requests::Teams::of(page, &found).await?;
+    Ok(html! { @if !found.is_empty() { section { h2 { (heading) } (teams.rows(page, &found)) } } })
 }
 
 fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
@@ -131,10 +139,13 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
                 a.item-title href={ "/teams/" (team.id) } { (ui::text(&team.title)) }
                 (teams::check::badges(locale, team.state, team.verification))
             }
+            @if team.needs_owner && !team.state.is_resumable() {
+                p.concern.warn { (t!(locale, "report-needs-you")) }
+            }
             @if team.failure.is_some() {
                 p { strong { (labels::failure_name(locale, team.failure)) } }
             }
-            @if let Some(summary) = team.summary.as_ref().filter(|_| !labels::has_run_out(team.state)) {
+            @if let Some(summary) = labels::own_summary(team.state, team.summary.as_deref()) {
                 .small { (ui::prose(summary)) }
             }
             @if let Some(result) = &team.check_result { (teams::check::details(locale, result)) }

@@ -42,6 +42,23 @@ impl Locale {
         Self { localizer: Localizer { language, zone }, now: Utc::now() }
     }
 
+    /// A typed message in the reader's language, with agents by name and times on their clock.
+    pub(crate) fn message(&self, message: &(impl Display + Serialize)) -> String {
+        let fields = serde_json::to_value(message).unwrap_or_default();
+        crate::labels::in_screen_words(self, self.localizer.message(message), &fields)
+    }
+
+    /// A notice that the script shows if the device's clock is not the one that pages go by.
+    pub(super) fn zone_notice(&self) -> Markup {
+        let offset = (self.local(self.now) - self.now.naive_utc()).num_minutes();
+        html! {
+            p.zone #zone-notice hidden data-offset=(offset) {
+                (t!(self, "time-other-zone", zone = self.zone.to_string())) " "
+                a href="/system/preferences" { (t!(self, "time-change-zone")) }
+            }
+        }
+    }
+
     /// A typed message, such as an error, as a translated paragraph.
     pub(crate) fn paragraph(&self, message: &(impl Display + Serialize)) -> Markup {
         prose(&capitalize(&self.message(message)))
@@ -62,7 +79,7 @@ impl Locale {
     }
 
     fn time_element(&self, at: Timestamp, label: String) -> Markup {
-        let title = self.date_time(at, self.now);
+        let title = format!("{} ({})", self.date_time(at, self.now), self.zone);
         html! { time datetime=(at.format("%FT%TZ")) title=(title) { (label) } }
     }
 }

@@ -169,6 +169,7 @@ impl Screen<'_> {
                                 strong { (t!(page, "demo-mark")) } " " (t!(page, "demo-banner"))
                             }
                         }
+                        @if self.section.is_some() { (page.zone_notice()) }
                         main #main tabindex="-1" data-live=[address] data-stream=[stream] {
                             (self.heading())
                             (body)

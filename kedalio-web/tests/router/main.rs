@@ -5,3 +5,5 @@ mod concurrent_edits;
 mod errors;
 mod guards;
 mod italian;
+mod waiting;
+mod words;

@@ -14,7 +14,7 @@ fn a_proposal_starts_nothing_until_it_is_approved_and_then_exactly_one_team() {
     let (agent, work) =
         (fixture.agent(), json!({"project": "site", "brief": "Tidy <up>\nAll of it"}));
     let proposed = call(&agent, "work_propose", work.clone()).unwrap();
-    assert_eq!(call(&agent, "work_propose", work).unwrap(), proposed);
+    assert_eq!(call(&agent, "work_propose", work.clone()).unwrap(), proposed);
     let path = format!("/proposals/{}", text(&proposed["proposal"]));
 
     eventually("the owner is notified", || {
@@ -45,6 +45,14 @@ fn a_proposal_starts_nothing_until_it_is_approved_and_then_exactly_one_team() {
     api.post(&format!("{path}/decline"), json!({})).refused(409, "in_use");
     let listed = call(&agent, "work_proposals", json!({})).unwrap();
     assert_eq!(listed["proposals"][0]["team"], lead["team"]);
+
+    // What stands is what was approved, and the chat's own call can still be repeated.
+    assert!(listed.to_string().contains("Tidy the docs"), "{listed}");
+    let shown = fixture.owner.get(&path).text;
+    let (approved, original) = shown.split_once("id=\"original\"").unwrap();
+    assert!(approved.contains("Tidy the docs") && !approved.contains("All of it"), "{shown}");
+    assert!(approved.contains("$2.50") && original.contains("All of it"), "{shown}");
+    assert_eq!(call(&agent, "work_propose", work).unwrap()["proposal"], proposed["proposal"]);
 }
 
 #[test]
@@ -55,6 +63,7 @@ fn a_declined_proposal_cannot_be_approved() {
     let proposed = call(&agent, "work_propose", json!({"project": "site", "brief": "Rewrite it"}));
     let path = format!("/proposals/{}", text(&proposed.unwrap()["proposal"]));
 
+    fixture.owner.get(&path).shows(200, &format!("popovertarget=\"confirm{path}/decline\""));
     assert_eq!(fixture.owner.press(&format!("{path}/decline")).redirect(), "/");
     fixture.server.owner.post(&format!("{path}/approve"), json!({})).refused(409, "in_use");
     fixture.owner.get(&path).shows(200, "nothing started");
