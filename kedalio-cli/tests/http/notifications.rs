@@ -85,7 +85,7 @@ fn a_request_and_the_morning_report_with_its_missed_firing_reach_an_ntfy_that_wa
         json!(ntfy.messages().iter().map(fields).collect::<Vec<_>>()),
         json!([
             ["site", asked, format!("{public}/requests/{request}"), 4],
-            ["Kedalio", summary, format!("{public}/"), 3],
+            ["Kedalio", summary, format!("{public}/report?day={}", morning.date_naive()), 3],
         ])
     );
     assert_eq!(types(&server), ["asked", "asked", "unstarted", "report"]);
