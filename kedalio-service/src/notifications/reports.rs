@@ -134,7 +134,9 @@ mod tests {
         let report = notifications.report_so_far(owner).await.unwrap();
         let mut transaction = notifications.store.begin().await.unwrap();
         for reported in [1, 2, 5, 6] {
-            transaction.add_report(day(reported), &report, 0).await.unwrap();
+            let since = report.since + TimeDelta::days(reported.into());
+            let report = Report { since, ..report.clone() };
+            assert!(transaction.add_report(day(reported), &report, 0).await.unwrap());
         }
         transaction.notify([Notification::of_report(day(6), &report)]).await.unwrap();
         transaction.commit().await.unwrap();

@@ -174,11 +174,12 @@ mod tests {
             ("metered", "true", "Yes"),
             ("sandbox.is_network_open", "false", "No"),
             ("engine", "claude-code", "Claude Code"),
-            ("cleared", "confidential", "Confidential"),
             ("sandbox.variables.is_debug", "true", "true"),
         ] {
             assert_eq!(value_names(&Localizer::default(), setting, &[value.into()]), [shown]);
         }
+        let italian = Localizer { language: "it".parse().unwrap(), ..Localizer::default() };
+        assert_ne!(value_names(&italian, "cleared", &["confidential".into()]), ["confidential"]);
     }
 
     #[test]
