@@ -16,4 +16,5 @@ mod rules;
 mod sandbox;
 mod system;
 mod teams;
+mod today;
 mod ui;

@@ -29,8 +29,7 @@ impl Step<'_> {
             .filter(|given| self.now + *given > run.budget.deadline);
         let mut budgets = team.plan_extension(self.now, &Actor::Owner, run, &extension)?;
         team.plan_reopening(self.now, run, &mut budgets)?;
-        let left = budgets.of(run).cost.saturating_sub(team.allocated_money(run));
-        team.governance.check_first_call(&run.engine_config, left)?;
+        team.check_pays_for_a_call(run, &mut budgets)?;
 
         self.set_budgets(budgets);
         self.record(EventKind::Resumed { run: id.clone() });

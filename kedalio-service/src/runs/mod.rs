@@ -182,6 +182,11 @@ impl Runs {
         asked.await
     }
 
+    /// The least money that must be added for a resume to be of use.
+    pub async fn least_to_resume(&self, caller: &Caller, run: &RunId) -> Result<kedalio_core::Usd> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.least_to_resume(run)?)).await
+    }
+
     /// Sends a message to a run.
     pub async fn send(&self, caller: &Caller, run: &RunId, body: NewMessage) -> Result<RunView> {
         let NewMessage { text, key } = body;

@@ -36,6 +36,7 @@ mod teams;
 mod tokens;
 mod transaction;
 mod triggers;
+mod troubled_teams;
 mod verdicts;
 
 use std::fmt::Display;

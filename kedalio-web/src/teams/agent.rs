@@ -58,7 +58,7 @@ pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult 
     let tree = Tree::new(page, &team, &pending);
     let children = tree.children_of(Some(id));
     let funding = funding.unwrap_or_else(|| controls::initial_form(run));
-    let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding);
+    let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding).await?;
     let (is_talk_refused, talk) = (talk.is_some(), talk.unwrap_or_default());
     let talk_form = talk::form(page, run, &talk);
 
@@ -111,7 +111,8 @@ pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult 
     if tree.can_stop(run) {
         screen = screen.actions(controls::stop_button(page, run, t!(page, "teams-stop-branch")));
     }
-    if before.is_none() && before_step.is_none() {
+    // A refresh would move a refused form, and so empty it.
+    if before.is_none() && before_step.is_none() && !is_talk_refused {
         screen = screen.live_for(format!("/runs/{id}"), &team.id);
     }
     Ok(screen.form(&funding).form(&talk).render(body))
@@ -146,7 +147,7 @@ fn details(locale: &Locale, run: &RunView) -> Markup {
                 (t!(locale, "teams-model"), named(&run.model)),
                 (t!(locale, "teams-account"), named(&run.account)),
                 (t!(locale, "teams-host"), named(&run.host)),
-                (t!(locale, "teams-branch"), run.branch.as_deref().map(ui::code)),
+                (t!(locale, "teams-branch"), super::branch(run)),
                 (t!(locale, "teams-commit"), commit.map(|id| ui::code(id.get(..10).unwrap_or(id)))),
                 (t!(locale, "teams-parent"), parent.map(|id| html! {
                     a href={ "/runs/" (id) } { (agent_name(locale, id)) }

@@ -18,7 +18,9 @@ pub(super) async fn leave(
     team: &TeamId,
     display: &mut RunDisplay,
 ) -> Result<()> {
-    if let Some(folder) = session.folder() && session.server().is_some_and(|server| server.is_temporary) {
+    if let Some(folder) = session.folder()
+        && session.server().is_some_and(|server| server.is_temporary)
+    {
         follow_in_background(folder, team).await?;
     }
     let mut text = Text::new();
