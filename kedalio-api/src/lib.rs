@@ -36,6 +36,7 @@ pub mod pull_watch;
 mod refusal;
 mod rule_draft;
 mod rule_edit;
+mod rule_lines;
 mod sandbox;
 pub mod schema;
 mod secret;

@@ -58,6 +58,8 @@ messages! {
             name, or start the server with --no-host to do without it";
         SetupCommandInvalid { kib: usize } =>
             "a set-up command is text of at most {kib} KiB; put a longer one in a script";
+        RulesOfAnotherList { line: usize } => "line {line} starts another part of a settings file; \
+            give each list only its own rules";
         VariableNameInvalid =>
             "write a variable's name in letters, digits and '_', with no digit first";
         McpServerNameInvalid => "name an MCP server with up to 64 letters, digits, hyphens and \

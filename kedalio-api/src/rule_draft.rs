@@ -5,7 +5,8 @@ use kedalio_core::{
 };
 use serde_json::json;
 
-use crate::rule_edit::{RuleLists, rule_on};
+use crate::rule_edit::RuleLists;
+use crate::rule_lines::rules_on;
 use crate::{
     Project, ProjectChange, Result, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart,
     TrialResult,
@@ -49,27 +50,27 @@ impl RuleDraft {
     pub fn without_defaults_of(mut self, project: &Project) -> Self {
         let is_default = |rule: String| project.closed_sandbox_rules().any(|own| own == rule);
         let lines = self.delegation.get_mut(&Verdict::Allow).into_iter().flatten();
-        lines.filter(|line| rule_on(line).is_some_and(is_default)).for_each(String::clear);
+        lines.filter(|line| rules_on(line).all(is_default)).for_each(String::clear);
         self
     }
 
     /// The change, still to be named, that saves these lists in place of those that were `shown`.
     /// It keeps the delegation's other keys, and any edit that somebody has made since.
-    pub fn change_from(&self, shown: &Self) -> ProjectChange {
-        let edit = |typed: &RuleLists, shown: &RuleLists| {
+    pub fn change_from(&self, shown: &Self) -> Result<ProjectChange> {
+        let edit = |typed: &RuleLists, shown: &RuleLists| -> Result<_> {
             let lines =
                 |lists: &RuleLists, list| (list, lists.get(&list).cloned().unwrap_or_default());
             let lists = || typed.keys().chain(shown.keys());
-            RuleEdit {
+            Ok(RuleEdit {
                 shown: lists().map(|list| lines(shown, *list)).collect(),
-                ..RuleEdit::replacing(lists().map(|list| lines(typed, *list)))
-            }
+                ..RuleEdit::replacing(lists().map(|list| lines(typed, *list)))?
+            })
         };
-        ProjectChange {
-            delegation_edit: edit(&self.delegation, &shown.delegation),
-            rules_edit: edit(&self.rules, &shown.rules),
+        Ok(ProjectChange {
+            delegation_edit: edit(&self.delegation, &shown.delegation)?,
+            rules_edit: edit(&self.rules, &shown.rules)?,
             ..ProjectChange::default()
-        }
+        })
     }
 }
 
@@ -84,7 +85,7 @@ impl Project {
     ) -> Result<TrialResult> {
         trial.call.validate()?;
         let change = trial.draft.as_ref().map(|draft| draft.change_from(&RuleDraft::of(&self)));
-        let project = self.changed(change.unwrap_or_default())?;
+        let project = self.changed(change.transpose()?.unwrap_or_default())?;
         let context = Context {
             home: Some("/home/agent".into()),
             branch: Some("kedalio/lead".into()),
@@ -104,8 +105,8 @@ impl Project {
 
 /// One list as a settings file in which each rule keeps its line.
 fn file(list: Verdict, lines: &[String]) -> String {
-    let entry = |line: &String| rule_on(line).map(|rule| format!("{},", json!(rule)));
-    let entries: Vec<_> = lines.iter().map(|line| entry(line).unwrap_or_default()).collect();
+    let entry = |line: &String| rules_on(line).map(|rule| format!("{},", json!(rule))).collect();
+    let entries: Vec<String> = lines.iter().map(entry).collect();
     format!(r#"{{"{list}": [{}]}}"#, entries.join("\n"))
 }
 
@@ -131,7 +132,7 @@ mod tests {
         let project = project(json!({}));
         let draft = RuleDraft::of(&project);
         assert_eq!(draft.clone().without_defaults_of(&project).lint(), []);
-        assert_eq!(project.clone().changed(draft.change_from(&draft)).unwrap(), project);
+        assert_eq!(project.clone().changed(draft.change_from(&draft).unwrap()).unwrap(), project);
     }
 
     #[test]
@@ -153,7 +154,7 @@ mod tests {
         let change =
             draft(json!({"delegation": {"allow": pasted}})).change_from(&RuleDraft::of(&project));
         let saved = json!({"allow": ["Bash(echo \"a\")", "Bash(make:*)"], "baseline": false});
-        assert_eq!(json!(project.changed(change).unwrap().delegation), saved);
+        assert_eq!(json!(project.changed(change.unwrap()).unwrap().delegation), saved);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::macros::bodies;
+use crate::rule_lines::rules_of;
 
 /// Rules, by the list that they are in.
 pub(crate) type RuleLists = BTreeMap<Verdict, Vec<String>>;
@@ -36,10 +37,9 @@ impl RuleEdit {
     }
 
     /// The edit that replaces lists with lines as a person types them, blank or quoted ones too.
-    pub fn replacing(lists: impl IntoIterator<Item = (Verdict, Vec<String>)>) -> Self {
-        let rules = |lines: Vec<String>| lines.iter().filter_map(|line| rule_on(line)).collect();
-        let set = lists.into_iter().map(|(list, lines)| (list, rules(lines))).collect();
-        Self { set, ..Self::default() }
+    pub fn replacing(lists: impl IntoIterator<Item = (Verdict, Vec<String>)>) -> Result<Self> {
+        let set = lists.into_iter().map(|(list, lines)| Ok((list, rules_of(list, &lines)?)));
+        Ok(Self { set: set.collect::<Result<_>>()?, ..Self::default() })
     }
 
     /// Whether it names no rule and replaces no list.
@@ -87,12 +87,4 @@ impl RuleEdit {
         }
         rules
     }
-}
-
-/// The rule on a line, without the quotes and comma that come along from a settings file.
-pub(crate) fn rule_on(line: &str) -> Option<String> {
-    let line = line.trim_start_matches('\u{feff}').trim();
-    let rule = line.strip_suffix(',').unwrap_or(line).trim_end();
-    Some(serde_json::from_str(rule).unwrap_or_else(|_| rule.to_owned()))
-        .filter(|rule| !rule.is_empty())
 }

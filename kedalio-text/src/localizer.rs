@@ -66,6 +66,19 @@ impl Localizer {
         t!(self, "money", whole = whole.to_string(), fraction = fraction)
     }
 
+    /// With every decimal that it has, as a rate needs.
+    pub fn exact_money(&self, amount: Usd) -> String {
+        let (whole, fraction) = rounded(amount, 9);
+        let fraction = format!("{:0<2}", fraction.trim_end_matches('0'));
+        t!(self, "money", whole = whole.to_string(), fraction = fraction)
+    }
+
+    /// An amount as the reader types it. In Italian a dot also groups thousands, so `1.000` is as
+    /// ambiguous as `1,000`.
+    pub fn read_money(&self, typed: &str) -> Option<Usd> {
+        Usd::from_typed(&typed.replace('.', self.language.pick(".", ","))).ok()
+    }
+
     /// What the reader's clock shows at that instant.
     pub fn local(&self, at: Timestamp) -> NaiveDateTime {
         at.with_timezone(&self.zone).naive_local()

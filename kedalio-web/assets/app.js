@@ -1,4 +1,4 @@
-// The script of every page: live updates, form previews and copy buttons.
+// The script of every page: live updates, form previews, drafts and copy buttons.
 // Every link and form also works without it.
 //
 //   main[data-live][data-stream]        reloads its content on each message of the stream
@@ -6,12 +6,16 @@
 //   form[data-preview][data-target]     is posted as one types, and the answer fills the target
 //   [data-when="field=a|b"]             shows only while the form's field has one of the values
 //   button[data-copy]                   copies the text of the element with that id
+//   [data-secret]                       is left out of a form's draft
+//   input[data-interrupted]             holds the address that a sign-in has interrupted
+//   input[data-resumes]                 is given that address, in whichever tab the link opens
 
 const SILENCE_MAX_MS = 25_000; // The server sends a message every ten seconds.
 const RETRY_MS = 2_000;
 const REFRESH_GAP_MS = 400;
 const TYPING_PAUSE_MS = 250;
-const SETTLING_MS = 700;
+const SETTLING_MS = 700; // The stylesheet guards a page that has just loaded for as long.
+const INTERRUPTION_MAX_MS = 3_600_000;
 
 const main = document.querySelector("main");
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -142,8 +146,9 @@ const isSending = (form) => form.getAttribute("aria-busy") === "true";
 
 function toggleConditionalFields() {
   for (const part of document.querySelectorAll("form [data-when]")) {
-    const [name, values] = part.dataset.when.split("=");
-    part.hidden = !values.split("|").includes(new FormData(part.closest("form")).get(name) ?? "");
+    const [name, values] = part.dataset.when.split(/=(.*)/);
+    const typed = new FormData(part.closest("form")).get(name) ?? "";
+    part.hidden = !values.split("|").includes(typed.trim());
   }
 }
 
@@ -165,6 +170,7 @@ document.addEventListener("input", ({ target }) => {
   const form = target.form;
   if (!form) return;
   typedIn.add(form);
+  saveDraft(form);
   // The error was about the field's earlier value.
   target.removeAttribute("aria-invalid");
   target.closest(".field")?.querySelector(".fault")?.remove();
@@ -176,6 +182,8 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (event.defaultPrevented) return;
   if (isSending(form)) event.preventDefault();
+  if (typedIn.has(form)) saveDraft(form);
+  if (form.getAttribute("action")?.startsWith("/logout")) forgetDrafts();
   form.setAttribute("aria-busy", "true");
   setTimeout(() => form.removeAttribute("aria-busy"), SILENCE_MAX_MS);
 });
@@ -195,14 +203,88 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = button.dataset.done;
 });
 
+// Drafts: what was typed comes back after Back, and after a sign-in that interrupted it. They stay
+// in the tab, except during a sign-in, whose link may open in another.
+
+const INTERRUPTED = "interrupted";
+
+// A browser's storage can be full or turned off, and forms must still work.
+function withStorage(use) {
+  try {
+    return use();
+  } catch {
+    return null;
+  }
+}
+
+const draftsAt = (path) => withStorage(() => JSON.parse(sessionStorage.getItem(path))) ?? {};
+const forgetDrafts = () => withStorage(() => sessionStorage.clear());
+
+// `seen` says which saved values a draft was typed over, so it goes with the draft.
+const draftFields = (form) =>
+  form.querySelectorAll("[name=seen], .field :is(input, select, textarea):not([data-secret])");
+const isTickable = (field) => ["checkbox", "radio"].includes(field.type);
+const draftKey = (field) => (isTickable(field) ? `${field.name}=${field.value}` : field.name);
+const draftProperty = (field) => (isTickable(field) ? "checked" : "value");
+
+function saveDraft(form) {
+  if (form.method !== "post" || document.querySelector("[data-interrupted]")) return;
+  const values = [...draftFields(form)].map((it) => [draftKey(it), it[draftProperty(it)]]);
+  const drafts = { ...draftsAt(location.pathname), [kindOf(form)]: Object.fromEntries(values) };
+  withStorage(() => sessionStorage.setItem(location.pathname, JSON.stringify(drafts)));
+}
+
+function restoreDraft(form, values) {
+  for (const field of draftFields(form)) {
+    const value = values[draftKey(field)];
+    if (value === undefined || value === field[draftProperty(field)]) continue;
+    field[draftProperty(field)] = value;
+    field.closest("details")?.setAttribute("open", "");
+  }
+  typedIn.add(form);
+  saveDraft(form);
+  if (form.dataset.preview) preview(form);
+}
+
+/** Carries an address and its drafts across a sign-in. Returns the drafts that this page gets. */
+function crossSignIn() {
+  const pathOf = (address) => address.split("?")[0];
+  let kept = JSON.parse(localStorage.getItem(INTERRUPTED));
+  localStorage.removeItem(INTERRUPTED);
+  if (Date.now() - kept?.at > INTERRUPTION_MAX_MS) kept = null;
+
+  const address = document.querySelector("[data-interrupted]")?.value;
+  const drafts = address && draftsAt(pathOf(address));
+  // Other tabs are sent to sign in too, and must not displace the one that was typed in.
+  const isTyped = (found) => Object.keys(found ?? {}).length > 0;
+  if (address && (isTyped(drafts) || (address !== "/" && !isTyped(kept?.drafts)))) {
+    kept = { address, drafts, at: Date.now() };
+  }
+  if (!kept) return null;
+  if (!address && pathOf(kept.address) === location.pathname) return kept.drafts;
+  localStorage.setItem(INTERRUPTED, JSON.stringify(kept));
+  document.querySelector("[data-resumes]")?.setAttribute("value", kept.address);
+  return null;
+}
+
+function restoreDrafts() {
+  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  const drafts = withStorage(crossSignIn) ?? (isBack ? draftsAt(location.pathname) : {});
+  withStorage(() => sessionStorage.removeItem(location.pathname));
+  for (const form of document.forms) {
+    if (drafts[kindOf(form)]) restoreDraft(form, drafts[kindOf(form)]);
+  }
+}
+
 // At load.
 
+restoreDrafts();
 toggleConditionalFields();
-for (const error of document.querySelectorAll("form .fault, form [role=alert]")) {
-  typedIn.add(error.closest("form"));
-}
-document.querySelector("[aria-invalid]")?.focus();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
+const errors = [...document.querySelectorAll("form .fault, form [role=alert]")];
+for (const error of errors) typedIn.add(error.closest("form"));
+errors.find((error) => error.checkVisibility())?.scrollIntoView({ block: "center" });
+document.querySelector("[aria-invalid]")?.focus();
 if (main.dataset.live) {
   document.addEventListener("visibilitychange", connect);
   addEventListener("online", connect);

@@ -11,6 +11,7 @@ mod projects;
 mod requests;
 mod sign_in;
 mod system;
+mod team_settings;
 mod teams;
 mod today;
 mod ui;

@@ -10,7 +10,9 @@ use secrecy::SecretString;
 use serde::Deserialize;
 
 use crate::passkeys;
-use crate::ui::{self, Form, Page, PageResult, PublicPage, Query, Routes, Tone, session};
+use crate::ui::{
+    self, Form, Page, PageResult, PublicPage, Query, Routes, Tone, local_path, session,
+};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -39,6 +41,8 @@ async fn show(
         return Ok(page.screen(t!(page, "sign-in")).render(html! {
             form.card.stack method="post" action="/login" data-send-at-once {
                 input type="hidden" name="code" value=(code);
+                // The script knows where this browser was going when it had to sign in.
+                input type="hidden" name="next" data-resumes;
                 p { (t!(page, "sign-in-link-once")) }
                 .actions { button.primary { (t!(page, "sign-in")) } }
             }
@@ -101,7 +105,7 @@ async fn end_session(page: &Page) -> PageResult {
 async fn screen(page: &PublicPage, next: &str, error: Option<Markup>) -> PageResult {
     let status = if error.is_some() { StatusCode::FORBIDDEN } else { StatusCode::OK };
     let has_passkey = page.service.auth().has_passkey().await?;
-    let next = html! { input type="hidden" name="next" value=(local_path(next)); };
+    let next = html! { input type="hidden" name="next" value=(local_path(next)) data-interrupted; };
     let by_link = html! {
         form.stack method="post" action="/login" {
             p { (t!(page, "sign-in-link-how")) }
@@ -120,12 +124,6 @@ async fn screen(page: &PublicPage, next: &str, error: Option<Markup>) -> PageRes
             .card { (by_link) }
         }
     }))
-}
-
-/// Anybody can write `next` into a link, so it must not lead to another site.
-fn local_path(next: &str) -> &str {
-    let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
 }
 
 #[cfg(test)]

@@ -106,6 +106,7 @@ fn a_sandboxs_entries_are_added_replaced_and_removed_and_no_page_shows_a_secret(
     let (tab, registry) = ("/projects/site/sandbox", "https://packages.example/a&b/");
     let mut post = |kind, name, value| {
         let fields = [("name", name), ("value", value), ("user", "me"), ("token", value)];
+        let fields = [&fields[..], &[("replace", name)]].concat();
         device.post(&format!("{tab}/{kind}"), &fields)
     };
     for (kind, name, value, cause) in [

@@ -24,7 +24,7 @@ fn two_edits_made_from_the_same_reading_both_arrive() {
 #[test]
 fn an_editor_of_whole_lists_keeps_its_order_and_what_changed_since_it_read_them() {
     let shown = RuleDraft::of(&denying(&["Bash", "Edit", "Read"]));
-    let change = RuleDraft::of(&denying(&["Write", "Read", "Bash"])).change_from(&shown);
+    let change = RuleDraft::of(&denying(&["Write", "Read", "Bash"])).change_from(&shown).unwrap();
     let meanwhile = denying(&["Edit", "Read", "WebFetch"]);
     assert_eq!(meanwhile.changed(change).unwrap(), denying(&["Write", "Read", "WebFetch"]));
 }

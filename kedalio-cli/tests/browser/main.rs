@@ -8,6 +8,7 @@ mod busy_screens;
 mod demo;
 mod driver;
 mod fixture;
+mod forms;
 mod passkeys;
 mod projects;
 mod requests;

@@ -80,6 +80,10 @@ fn a_project_is_picked_from_a_forge_and_a_branch_is_reviewed_and_merged() {
     browser.fill("Your comment", "Is the focaccia vegan?");
     browser.press("Approve");
     browser.sees_in("[role=alert]", "your own pull");
+    browser.until(
+        "(({ top, bottom }) => top >= 0 && bottom <= innerHeight)(
+            document.querySelector('[role=alert]').getBoundingClientRect())",
+    );
     assert_eq!(browser.value_of("Your comment"), "Is the focaccia vegan?");
     browser.press("Comment");
     browser.sees_in(".remark", "Is the focaccia vegan?");

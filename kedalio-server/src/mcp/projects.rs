@@ -99,7 +99,7 @@ async fn set(context: ToolContext, settings: Settings) -> ToolResult {
     if let Some(Lists { allow, ask, deny }) = settings.delegation {
         let lists = [(Verdict::Allow, allow), (Verdict::Ask, ask), (Verdict::Deny, deny)];
         let given = lists.into_iter().filter_map(|(list, lines)| Some((list, lines?)));
-        change.delegation_edit = RuleEdit::replacing(given);
+        change.delegation_edit = RuleEdit::replacing(given)?;
     }
     Ok(details(&context, &context.chat.set_project(change).await?))
 }

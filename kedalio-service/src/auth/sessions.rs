@@ -1,6 +1,7 @@
 //! Signing in: one-time links, and the sessions that browsers keep in a cookie.
 
 use chrono::TimeDelta;
+use kedalio_core::Digest;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::Auth;
@@ -42,6 +43,12 @@ impl Auth {
     pub async fn resume_session(&self, secret: SecretString) -> Result<Caller> {
         let is_live = self.store.has_session(&hash(&secret), now()).await?;
         is_live.then(|| Caller::signed_in(secret)).ok_or(Error::Unauthenticated)
+    }
+
+    /// Uses up the key of a form that must not be sent twice. False if it was used before.
+    pub async fn use_form_key(&self, caller: &Caller, key: &str) -> Result<bool> {
+        caller.session()?;
+        self.store.use_form_key(&Digest::of(&key), now() + SESSION_LIFETIME).await
     }
 
     /// Ends the caller's session.

@@ -46,6 +46,8 @@ impl Notifications {
         if let Err(cause) = self.send_on(&self.stored_channel(id).await?.channel, &test).await {
             if is_channel_gone(&cause) {
                 self.store.remove_channel(id).await?;
+            } else {
+                self.store.set_channel_problem(id, &cause.to_string()).await?;
             }
             return Err(Error::Undelivered { cause: Box::new(cause) });
         }

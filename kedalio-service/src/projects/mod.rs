@@ -60,13 +60,31 @@ impl Projects {
         if new.repository != old.repository && self.store.has_hosted_runs(&name).await? {
             return Err(InUse::RepositoryInUse { name }.into());
         }
-        self.forges.refresh_protected_branches(&new).await?;
+        // No other setting depends on the default branch, so none waits for the repository.
+        let reads_repository = change.repository.is_some()
+            || change.forge.is_some()
+            || change.base_branch.is_some()
+            || change.protected.is_some();
+        if reads_repository {
+            self.forges.refresh_protected_branches(&new).await?;
+        }
         let operation = Operation::ChangeProject(change.clone());
         self.save_project(caller, operation, &name, |old| {
             Ok(old.ok_or_else(|| NotFound::project(&name))?.changed(change)?)
         })
         .await?;
-        self.forges.refresh_default_branch(&name).await
+        if reads_repository {
+            self.forges.refresh_default_branch(&name).await
+        } else {
+            self.settings.project(&name).await
+        }
+    }
+
+    /// Whether there was a project of this name, and is none now.
+    pub async fn is_removed(&self, caller: &Caller, name: &str) -> Result<bool> {
+        caller.owner()?;
+        let was_removed = self.store.setting::<RemovedProject>(name).await?.is_some();
+        Ok(was_removed && self.store.setting::<Project>(name).await?.is_none())
     }
 
     /// One project.

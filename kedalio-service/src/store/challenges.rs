@@ -1,4 +1,4 @@
-//! SQL for the passkey challenges that await an answer.
+//! SQL for what is good only once: passkey challenges, and the keys of some forms.
 
 use kedalio_core::{Digest, Timestamp};
 use serde::Serialize;
@@ -44,6 +44,17 @@ impl Store {
         let insert = query!(sql, id, session, purpose.as_str(), expires_at, to_json(state));
         insert.run(transaction.connection()).await?;
         transaction.commit().await
+    }
+
+    /// Whether this is the first use of a form's key. Its row has no session, so it can never be
+    /// taken as a challenge.
+    pub(crate) async fn use_form_key(&self, key: &Digest, expires_at: Timestamp) -> Result<bool> {
+        query!("DELETE FROM challenges WHERE expires_at <= $1", now()).run(&self.writer).await?;
+        let sql = "INSERT INTO challenges (id, session, purpose, expires_at, state)
+                   VALUES ($1, 'none', 'form', $2, 'null') ON CONFLICT (id) DO NOTHING RETURNING id";
+        let added: Option<(String,)> =
+            query!(sql, key.as_str(), expires_at).row(&self.writer).await?;
+        Ok(added.is_some())
     }
 
     /// Gives a live challenge's state to only one of those who try, and only for its own purpose.

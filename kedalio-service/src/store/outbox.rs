@@ -137,10 +137,15 @@ impl Store {
     ) -> Result<()> {
         let sql = "UPDATE channels SET due_at = $1, failures = $2, problem = $3
                    WHERE id = $4 AND due_at = $5";
-        // It may quote another server, and PostgreSQL stores no NUL.
-        let problem = problem.map(|text| text.replace('\0', " "));
+        let problem = problem.map(storable);
         let statement = query!(sql, due, failures, problem, &leased.channel_id, leased.until);
         statement.run(&self.writer).await
+    }
+
+    /// Records a failure outside the outbox, which leaves its lease and its backoff as they are.
+    pub(crate) async fn set_channel_problem(&self, id: &str, problem: &str) -> Result<()> {
+        let sql = "UPDATE channels SET problem = $1 WHERE id = $2";
+        query!(sql, storable(problem), id).run(&self.writer).await
     }
 
     /// Ends a channel's backoff, now that it is known to work.
@@ -156,4 +161,9 @@ impl Store {
         channels.retain(|stored| matches!(stored.channel, Channel::WebPush(_)));
         Ok(channels.into_iter().map(|stored| stored.id).collect())
     }
+}
+
+/// A problem may quote another server, and PostgreSQL stores no NUL.
+fn storable(problem: &str) -> String {
+    problem.replace('\0', " ")
 }

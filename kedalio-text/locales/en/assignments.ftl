@@ -30,7 +30,6 @@ assignments-tell-journal = A line in the journal
 assignments-tell-report = The morning report
 assignments-advanced = Account, host and limits
 assignments-account = Account
-assignments-projects-account = The project's
 assignments-host = Host
 assignments-any-host = Any host that is online
 assignments-daily-cap = Daily cap

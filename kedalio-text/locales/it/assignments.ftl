@@ -30,7 +30,6 @@ assignments-tell-journal = Una riga nel diario
 assignments-tell-report = Il resoconto del mattino
 assignments-advanced = Account, host e limiti
 assignments-account = Account
-assignments-projects-account = Quello del progetto
 assignments-host = Host
 assignments-any-host = Qualunque host in linea
 assignments-daily-cap = Tetto giornaliero

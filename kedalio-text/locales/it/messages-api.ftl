@@ -33,6 +33,7 @@ message-name_not_plain = scrivi il nome { $of ->
 message-project_name_invalid = { $name } non va bene come nome di un progetto; scrivilo come una cartella, per esempio personal/site, con lettere, cifre, '.', '_' e '-'
 message-host_name_reserved = { $name } è l’host interno al server; scegli un altro nome, o avvia il server con --no-host per farne a meno
 message-setup_command_invalid = un comando di preparazione è un testo di al massimo { $kib } KiB; se è più lungo, mettilo in uno script
+message-rules_of_another_list = la riga { $line } apre un’altra parte di un file di impostazioni; dai a ogni elenco solo le sue regole
 message-variable_name_invalid = scrivi il nome di una variabile con lettere, cifre e “_”, senza una cifra all’inizio
 message-variable_reserved = { $name } appartiene a Kedalio, a un motore o alla shell, quindi un progetto non può impostarla; scegli un altro nome
 message-variable_value_invalid = il valore di { $name } deve essere un testo di al massimo { $kib } KiB, senza NUL

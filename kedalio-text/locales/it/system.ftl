@@ -137,7 +137,7 @@ system-price-output = Output
 system-price-cache-read = Lettura cache
 system-price-cache-write = Scrittura cache
 system-price-rates = { $input } in ingresso, { $output } in uscita, per milione di token
-system-bad-rate = Scrivi una cifra in dollari, come 3 o 0,30.
+system-bad-rate = Scrivi una cifra in dollari, come 3 o 0,30. A tre decimali aggiungi uno zero: 1,1250.
 
 ## Notifications
 

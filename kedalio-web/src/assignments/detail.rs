@@ -49,7 +49,7 @@ pub(super) async fn show(
     let assignment = page.service.assignments().get(&page.caller, &id).await?;
     let history = history::list(&page, &assignment, paging.before).await?;
     let watch = page.service.triggers().watch(&page.caller, &id).await?;
-    let problem = watch.and_then(|watch| watch.problem).map(|problem| page.message(&problem));
+    let problem = watch.and_then(|watch| watch.problem);
     let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
     let subtitle = html! {
         .row { (state_badge(&page, *state)) (ui::text(&when::describe(&page, &plan.when))) }
@@ -58,7 +58,7 @@ pub(super) async fn show(
     let screen = page.subscreen(Section::Assignments, title(&assignment)).subtitle(subtitle);
     let screen = screen.actions(actions(&page, &path, *state)).live(format!("{path}{query}"));
     Ok(screen.render(html! {
-        @if let Some(problem) = problem { (ui::notice(Tone::Warn, ui::prose(&problem))) }
+        @if let Some(problem) = problem { (ui::notice(Tone::Warn, page.paragraph(&problem))) }
         .columns {
             section { h2 { (t!(page, "assignments-history")) } (history) }
             section {

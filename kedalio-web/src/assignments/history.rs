@@ -58,7 +58,7 @@ fn row(page: &Page, firing: &Firing) -> Markup {
                 @if let Some(reason) = firing.reason { span { (skip_reason(page, reason)) } }
                 @if firing.outcome.is_some() { span { (page.money(firing.spent)) } }
             }
-            @if let Some(detail) = &firing.detail { .item-meta lang="en" { (ui::text(detail)) } }
+            @if let Some(detail) = &firing.detail { .item-meta lang="en" { (page.with_remedies(detail)) } }
         }
         (result_badge(page, firing))
     }

@@ -50,6 +50,9 @@ async fn all(page: Page) -> PageResult {
 }
 
 async fn of_project(page: Page, Path(name): Path<String>) -> PageResult {
+    if page.service.projects().is_removed(&page.caller, &name).await? {
+        return Ok(ui::redirect(Tab::Teams.address(&name)));
+    }
     let project = page.service.projects().get(&page.caller, &name).await?;
     let groups = groups(&page, Some(&name)).await?;
     let screen = Tab::Assignments.screen(&page, &project).live(Tab::Assignments.address(&name));

@@ -1,15 +1,15 @@
 //! The form that creates an assignment.
 
 use kedalio_api::NewAssignment;
-use kedalio_core::BudgetSpec;
 use kedalio_text::t;
 use maud::{Markup, html};
 
 use super::{webhook, when};
+use crate::team_settings;
 use crate::ui::{self, Form, Page, PageResult, ProjectQuery, Query, Section};
 
 /// Folded away until one of them is filled in.
-const ADVANCED_FIELDS: [&str; 5] = ["name", "account", "host", "daily_cap", "grace"];
+const ADVANCED_FIELDS: [&str; 4] = ["name", "host", "daily_cap", "grace"];
 
 pub(super) async fn show(page: Page, Query(query): Query<ProjectQuery>) -> PageResult {
     let start = [
@@ -34,6 +34,7 @@ pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
 }
 
 async fn read(page: &Page, form: &mut Form) -> NewAssignment {
+    let settings = team_settings::read(page, form);
     NewAssignment {
         brief: form.required(page, "brief").unwrap_or_default(),
         project: form.required(page, "project").unwrap_or_default(),
@@ -42,12 +43,15 @@ async fn read(page: &Page, form: &mut Form) -> NewAssignment {
         name: form.parse("name", t!(page, "assignments-bad-name"), |typed| typed.parse().ok()),
         produces: form.optional("produces"),
         tell: Some(form.choices("tell").into_iter().collect()),
-        account: form.optional("account"),
+        engine: settings.engine,
+        account: settings.account,
+        model: settings.model,
         host: form.optional("host"),
-        budget: Some(BudgetSpec { cost: form.amount(page, "budget"), ..BudgetSpec::default() }),
+        budget: settings.budget,
+        owner_answer_within: settings.owner_answer_within,
         daily_cap: form.amount(page, "daily_cap"),
         grace: form.duration(page, "grace"),
-        check: form.optional("check"),
+        check: settings.check,
         pull_request: form.is_filled("pull_request"),
         ..NewAssignment::default()
     }
@@ -92,7 +96,7 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
                         .hint(t!(page, "assignments-tell-hint")).checkboxes(audiences))
                 }
             }
-            details.card open[ADVANCED_FIELDS.iter().any(|name| form.is_filled(name))] {
+            details.card open[form.uses_any(&ADVANCED_FIELDS) || form.uses_any(&team_settings::FIELDS)] {
                 summary { (t!(page, "assignments-advanced")) }
                 .columns { (advanced) }
             }
@@ -102,12 +106,10 @@ async fn form_screen(page: &Page, form: &Form) -> PageResult {
 }
 
 async fn advanced_fields(page: &Page, form: &Form) -> PageResult<Markup> {
-    let accounts = page.service.accounts().list(&page.caller).await?;
+    let settings = team_settings::fields(page, form, "60m".to_owned()).await?;
     let hosts = page.service.hosts().list(&page.caller).await?;
     Ok(html! {
-        (form.field("account", t!(page, "assignments-account"))
-            .placeholder(t!(page, "assignments-projects-account"))
-            .select(accounts.iter().map(|account| (&account.name, &account.name))))
+        (settings)
         (form.field("host", t!(page, "assignments-host")).placeholder(t!(page, "assignments-any-host"))
             .select(hosts.iter().map(|host| (&host.name, &host.name))))
         (form.field("daily_cap", t!(page, "assignments-daily-cap"))

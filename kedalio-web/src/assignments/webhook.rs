@@ -6,9 +6,10 @@ use kedalio_text::t;
 use maud::html;
 
 use super::address;
-use crate::ui::{self, Page, PageResult, Path, Section, Tone};
+use crate::ui::{self, Form, Page, PageResult, Path, Section, Tone};
 
-pub(super) async fn renew(page: Page, Path(id): Path<AssignmentId>) -> PageResult {
+pub(super) async fn renew(page: Page, Path(id): Path<AssignmentId>, form: Form) -> PageResult {
+    form.use_key(&page).await?;
     let renewed = page.service.triggers().renew_webhook(&page.caller, &id).await?;
     show_once(&page, t!(page, "assignments-renewed"), &renewed)
 }
@@ -36,7 +37,7 @@ pub(super) fn show_once(page: &Page, title: String, setup: &AssignmentSetup) -> 
                 p.muted { (t!(page, "assignments-webhook-how")) }
             }
             @for warning in warnings {
-                (ui::notice(Tone::Warn, ui::prose(&page.message(warning))))
+                (ui::notice(Tone::Warn, page.paragraph(warning)))
             }
             .actions { a.button.primary href=(address(id)) { (t!(page, "assignments-open")) } }
         }

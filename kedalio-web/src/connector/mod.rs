@@ -30,7 +30,7 @@ async fn show(page: Page) -> PageResult {
 async fn add_agent(page: Page, mut form: Form) -> PageResult {
     let name = form.required(&page, "name").unwrap_or_default();
     if let Some(token) =
-        form.submit(page.service.connector().add_agent_token(&page.caller, &name)).await
+        form.submit_once(&page, page.service.connector().add_agent_token(&page.caller, &name)).await
     {
         let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
         return Ok(page.screen(Section::System, name).render(body));
@@ -60,6 +60,7 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
             h2 { (t!(page, "connector-agent")) }
             (form.card(page, PATH, t!(page, "system-token-make"), html! {
                 p { (t!(page, "connector-agent-about")) }
+                (ui::idempotency_key())
                 (form.field("name", t!(page, "system-name")).required().input())
             }))
         }

@@ -68,7 +68,8 @@ async fn screen(page: &Page, proposal: &Proposal, form: &Form) -> PageResult {
                     (form.field("budget", t!(page, "teams-budget")).amount())
                 }
             }))
-            (ui::post_button(format!("{}/decline", proposal.path()), t!(page, "connector-proposal-decline")))
+            @let (decline, warning) = (t!(page, "connector-proposal-decline"), t!(page, "decline-proposal-warning"));
+            (ui::confirm_button(page, &decline, warning, format!("{}/decline", proposal.path()), &decline))
         } @else {
             .card.stack {
                 @if let Some(team) = &proposal.team {

@@ -94,7 +94,7 @@ fn unreadable(page: &Page, project: &Project, error: &Error) -> Markup {
     html! {
         .empty {
             p { strong { (t!(page, "git-unreadable")) } }
-            (ui::prose(&page.message(error)))
+            (page.paragraph(error))
             .actions {
                 a.button href="/system/keys" { (t!(page, "projects-keys")) }
                 a.button href=(Tab::Settings.address(&project.name)) {

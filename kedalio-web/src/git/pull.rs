@@ -110,7 +110,7 @@ async fn pull_screen(
                 @match &remarks {
                     Ok(remarks) => @for remark in remarks { (remark_card(page, remark)) },
                     // A token may read code and not comments.
-                    Err(error) => (ui::notice(Tone::Warn, ui::prose(&page.message(error)))),
+                    Err(error) => (ui::notice(Tone::Warn, page.paragraph(error))),
                 }
                 (comment_form(page, pull.state == PullState::Open, &address, remark))
             }

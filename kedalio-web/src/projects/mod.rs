@@ -1,6 +1,7 @@
 //! The list of projects, and the tabs that a project's pages share.
 
 mod new;
+pub(crate) mod owner_rules;
 mod rules;
 mod sandbox;
 mod settings;
@@ -38,6 +39,7 @@ pub(super) fn routes() -> Routes {
         .route("/projects/{name}/rules/review", post(rules::review))
         .route("/projects/{name}/settings", get(settings::show).post(settings::save))
         .route("/projects/{name}/remove", post(settings::remove))
+        .route(owner_rules::PATH, get(owner_rules::show).post(owner_rules::save))
         .merge(sandbox::routes())
 }
 
@@ -103,9 +105,14 @@ async fn teams_tab(
     Path(name): Path<String>,
     Query(Paging { before }): Query<Paging<TeamId>>,
 ) -> PageResult {
-    let project = page.service.projects().get(&page.caller, &name).await?;
     let address = Tab::Teams.address(&name);
     let teams = teams::list(&page, Some(&name), before.as_ref(), &address).await?;
+    // Its past teams stay, and their pages link here.
+    if page.service.projects().is_removed(&page.caller, &name).await? {
+        let notice = ui::notice(Tone::Neutral, t!(page, "gone-project"));
+        return Ok(page.subscreen(Section::Projects, &name).render(html! { (notice) (teams) }));
+    }
+    let project = page.service.projects().get(&page.caller, &name).await?;
     let query = before.map(|team| format!("?before={team}")).unwrap_or_default();
     Ok(Tab::Teams.screen(&page, &project).live(address + &query).render(teams))
 }

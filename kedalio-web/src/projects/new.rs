@@ -86,7 +86,7 @@ async fn picker(page: &Page, forges: &[Forge], forge: &Forge, search: &str) -> P
         Ok(all) => repositories(page, &address(forge), all, search),
         Err(error) => {
             let keys = html! { a href="/system/keys" { (t!(page, "projects-keys")) } };
-            ui::notice(Tone::Bad, html! { (ui::prose(&page.message(&error))) (keys) })
+            ui::notice(Tone::Bad, html! { (page.paragraph(&error)) (keys) })
         }
     };
     let which_forge = html! { input type="hidden" name="forge" value=(forge.name); };

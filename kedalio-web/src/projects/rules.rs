@@ -1,7 +1,7 @@
 //! A project's Rules tab: an editor that lints the rules and tries a call as one types.
 
 use kedalio_api::{
-    Project, ProjectChange, RuleDraft, RuleFinding, TrialCall, TrialPart, TrialResult,
+    Project, ProjectChange, RuleDraft, RuleEdit, RuleFinding, TrialCall, TrialPart, TrialResult,
 };
 use kedalio_core::{Call, LintKind, Verdict};
 use kedalio_text::t;
@@ -50,6 +50,11 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
         return screen(&page, &project, &form).await;
     }
     let draft = draft(&form);
+    for (group, lists) in [(DELEGATION, &draft.delegation), (OWNERS, &draft.rules)] {
+        for (list, lines) in lists.clone() {
+            form.check(&page, &format!("{group}.{list}"), RuleEdit::replacing([(list, lines)]));
+        }
+    }
     let findings = page.service.projects().lint_rules(&page.caller, &draft)?;
     for broken in findings.iter().filter(|finding| finding.kind == LintKind::Invalid) {
         form.set_error(&broken.list, t!(page, "rules-fix-first"));
@@ -59,8 +64,11 @@ pub(super) async fn save(page: Page, Path(name): Path<String>, mut form: Form) -
         check_unchanged(&mut form, &saved);
     }
     // The service merges this edit under its lock, so a rule saved since the read above stays.
-    let change = ProjectChange { name: name.clone(), ..draft.change_from(&saved) };
-    if form.submit(page.service.projects().change(&page.caller, change)).await.is_some() {
+    let saving = async {
+        let change = ProjectChange { name: name.clone(), ..draft.change_from(&saved)? };
+        page.service.projects().change(&page.caller, change).await
+    };
+    if form.submit(saving).await.is_some() {
         return Ok(ui::redirect_saved(Tab::Rules.address(&name)));
     }
     screen(&page, &project, &form).await
@@ -139,7 +147,13 @@ async fn editor(page: &Page, project: &Project, form: &Form) -> PageResult<Marku
     })
 }
 
-fn list_field(page: &Page, form: &Form, group: &str, list: Verdict, all: &[RuleFinding]) -> Markup {
+pub(super) fn list_field(
+    page: &Page,
+    form: &Form,
+    group: &str,
+    list: Verdict,
+    all: &[RuleFinding],
+) -> Markup {
     let (label, example) = match list {
         Verdict::Allow => (t!(page, "rules-list-allow"), "Bash(pnpm test:*)"),
         Verdict::Ask => (t!(page, "rules-list-ask"), "Edit(/package.json)"),
@@ -195,8 +209,8 @@ async fn trial(page: &Page, project: &str, form: &Form, draft: RuleDraft) -> Mar
     match page.service.projects().try_call(&page.caller, project, &trial).await {
         Ok(tried) => verdict(page, &tried),
         Err(error) => {
-            let why = with_code(&page.message(&error));
-            ui::notice(Tone::Warn, html! { p { (t!(page, "rules-untried")) " " (why) } })
+            let why = page.paragraph(&error);
+            ui::notice(Tone::Warn, html! { p { (t!(page, "rules-untried")) } (why) })
         }
     }
 }

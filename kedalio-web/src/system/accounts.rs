@@ -37,17 +37,18 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
     let cleared = saved.as_ref().map(|account| account.cleared).unwrap_or_default();
     let mut form = Form::with([("cleared", cleared.to_string())]);
     if let Some(Account { name, engine, metered, .. }) = saved {
-        form.set("name", name);
+        form.set_replacing(&name);
         form.set("engine", engine.to_string());
         form.set("subscription", if metered { "" } else { "on" });
     }
-    account_form(&page, &form)
+    account_form(&page, &form).await
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     let (name, key) =
         (plain_name(&page, &mut form, NameOf::Account), secret(&page, &mut form, "key"));
     let (engine, cleared) = (form.choice(&page, "engine"), form.choice(&page, "cleared"));
+    form.check_replacing(&page, &replaceable(&page).await?);
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
         let subscription = form.is_filled("subscription");
         let new = NewAccount { name, engine, key, subscription, cleared };
@@ -55,10 +56,17 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
             return Ok(ui::redirect_saved(PATH));
         }
     }
-    account_form(&page, &form)
+    account_form(&page, &form).await
 }
 
-fn account_form(page: &Page, form: &Form) -> PageResult {
+async fn replaceable(page: &Page) -> PageResult<Vec<(String, String)>> {
+    let accounts = page.service.accounts().list(&page.caller).await?.into_iter();
+    let loss = |engine| t!(page, "replace-account", engine = engine_name(page, engine));
+    Ok(accounts.map(|account| (account.name, loss(account.engine))).collect())
+}
+
+async fn account_form(page: &Page, form: &Form) -> PageResult {
+    let saved = replaceable(page).await?;
     let engines = Engine::hosted().map(|engine| (engine.to_string(), engine_name(page, engine)));
     let classes = DATA_CLASSES.map(|class| (class.to_string(), data_class_name(page, class)));
     let name = form.field("name", t!(page, "system-name"));
@@ -67,6 +75,7 @@ fn account_form(page: &Page, form: &Form) -> PageResult {
     let cleared = form.field("cleared", t!(page, "system-account-cleared"));
     let fields = html! {
         (name.hint(t!(page, "system-account-name-hint")).required().mono().input())
+        (form.replacing(page, &saved))
         (form.field("engine", t!(page, "system-account-engine")).select(engines))
         (key.required().secret())
         (subscription.hint(t!(page, "system-account-subscription-hint")).checkbox())
@@ -77,6 +86,8 @@ fn account_form(page: &Page, form: &Form) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    page.service.accounts().remove(&page.caller, &name).await?;
-    Ok(ui::redirect(PATH))
+    match page.service.accounts().remove(&page.caller, &name).await {
+        Ok(_) => Ok(ui::redirect(PATH)),
+        Err(error) => super::keys_screen(&page, Some(error)).await,
+    }
 }

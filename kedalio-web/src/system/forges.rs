@@ -23,9 +23,11 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
     let forges = page.service.forges().list(&page.caller).await?;
     let saved = forges.into_iter().find(|forge| Some(&forge.name) == name.as_ref());
     let form = saved.map(|Forge { name, kind, url, .. }| {
-        Form::with([("name", name), ("kind", kind.to_string().to_lowercase()), ("url", url)])
+        let mut form = Form::with([("kind", kind.to_string().to_lowercase()), ("url", url)]);
+        form.set_replacing(&name);
+        form
     });
-    forge_form(&page, &form.unwrap_or_default())
+    forge_form(&page, &form.unwrap_or_default()).await
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
@@ -36,6 +38,7 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
         form.check(&page, "url", Forge::new("forge".into(), ForgeKind::Gitea, &url, None))
     });
     let token = secret(&page, &mut form, "token");
+    form.check_replacing(&page, &replaceable(&page).await?);
     if let (Some(name), Some(kind), Some(Forge { url, .. }), Some(token)) = (name, kind, url, token)
     {
         let new = NewForge { name, kind, url, token, ca: form.optional("ca") };
@@ -47,10 +50,16 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     if form.text("url").contains('@') {
         form.set("url", "");
     }
-    forge_form(&page, &form)
+    forge_form(&page, &form).await
 }
 
-fn forge_form(page: &Page, form: &Form) -> PageResult {
+async fn replaceable(page: &Page) -> PageResult<Vec<(String, String)>> {
+    let forges = page.service.forges().list(&page.caller).await?.into_iter();
+    Ok(forges.map(|forge| (forge.name, t!(page, "replace-forge", url = forge.url))).collect())
+}
+
+async fn forge_form(page: &Page, form: &Form) -> PageResult {
+    let saved = replaceable(page).await?;
     let kinds = KINDS.map(|kind| (kind.to_string().to_lowercase(), kind.to_string()));
     let permissions = [
         ("forgejo|gitea", t!(page, "system-forge-gitea-permissions")),
@@ -63,6 +72,7 @@ fn forge_form(page: &Page, form: &Form) -> PageResult {
     let ca = form.field("ca", t!(page, "system-forge-ca")).hint(t!(page, "system-forge-ca-hint"));
     let fields = html! {
         (name.required().mono().input())
+        (form.replacing(page, &saved))
         (form.field("kind", t!(page, "system-forge-kind")).select(kinds))
         (url.required().mono().input())
         (token.required().secret())
@@ -79,6 +89,8 @@ fn forge_form(page: &Page, form: &Form) -> PageResult {
 }
 
 pub(super) async fn remove(page: Page, Path(name): Path<String>) -> PageResult {
-    page.service.forges().remove(&page.caller, &name).await?;
-    Ok(ui::redirect(PATH))
+    match page.service.forges().remove(&page.caller, &name).await {
+        Ok(_) => Ok(ui::redirect(PATH)),
+        Err(error) => super::keys_screen(&page, Some(error)).await,
+    }
 }

@@ -11,19 +11,25 @@ use crate::ui::{self, Form, Icon, Page, PageResult, Path, Section, Tone};
 pub(super) const PATH: &str = "/system/hosts";
 
 pub(super) async fn show(page: Page) -> PageResult {
+    screen(&page, "", &Form::default()).await
+}
+
+/// `form` was posted for the host called `edited`.
+async fn screen(page: &Page, edited: &str, form: &Form) -> PageResult {
     let hosts = page.service.hosts().list(&page.caller).await?;
     let new = html! {
         a.button href="/system/hosts/new" { (ui::icon(Icon::Plus)) (t!(page, "system-new-host")) }
     };
-    Ok(page.subscreen(Section::System, t!(page, "system-hosts")).actions(new).live(PATH).render(html! {
+    let screen = page.subscreen(Section::System, t!(page, "system-hosts")).form(form);
+    Ok(screen.actions(new).live(PATH).render(html! {
         @if hosts.is_empty() {
             (ui::empty_state(t!(page, "system-no-host"), t!(page, "system-no-host-advice"), None))
         }
-        @for host in &hosts { (card(&page, host)) }
+        @for host in &hosts { (card(page, host, (host.name == edited).then_some(form))) }
     }))
 }
 
-fn card(page: &Page, host: &HostView) -> Markup {
+fn card(page: &Page, host: &HostView, posted: Option<&Form>) -> Markup {
     let HostView { name, report, settings, teams, .. } = host;
     let presence = match (host.is_online, host.heard_at) {
         (true, _) => ui::badge(Tone::Good, t!(page, "system-host-online")),
@@ -60,8 +66,34 @@ fn card(page: &Page, host: &HostView) -> Markup {
                 (ui::notice(Tone::Warn, ui::untranslated(&ui::capitalize(problem))))
             }
             .actions { (actions(page, host)) }
+            (settings_form(page, host, posted))
         }
     }
+}
+
+fn settings_form(page: &Page, host: &HostView, posted: Option<&Form>) -> Markup {
+    let saved = Form::with([("lost_after", host.settings.lost_after.to_string())]);
+    let form = posted.unwrap_or(&saved);
+    html! {
+        details.folded open[posted.is_some()] {
+            summary { (t!(page, "more-settings")) }
+            form.stack method="post" action={ (PATH) "/" (ui::url_encode(&host.name)) "/settings" } {
+                (form.error_notice(page))
+                (form.field("lost_after", t!(page, "host-lost-after")).id(format!("lost-after-{}", host.name))
+                    .hint(t!(page, "host-lost-after-hint")).required().mono().input())
+                .actions { button { (t!(page, "system-save")) } }
+            }
+        }
+    }
+}
+
+pub(super) async fn change(page: Page, Path(name): Path<String>, mut form: Form) -> PageResult {
+    form.required(&page, "lost_after");
+    let change = HostChange { lost_after: form.duration(&page, "lost_after"), is_sandboxed: None };
+    if form.submit(page.service.hosts().change(&page.caller, &name, change)).await.is_some() {
+        return Ok(ui::redirect_saved(PATH));
+    }
+    screen(&page, &name, &form).await
 }
 
 fn listed(names: impl Iterator<Item = String>) -> Option<Markup> {
@@ -87,26 +119,36 @@ fn actions(page: &Page, HostView { name, settings, .. }: &HostView) -> Markup {
 }
 
 pub(super) async fn new(page: Page) -> PageResult {
-    host_form(&page, &Form::default())
+    host_form(&page, &Form::default()).await
 }
 
 pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     // Only a field's first error is shown, so an empty name is just "required".
     let name = form.required(&page, "name").unwrap_or_default();
     form.check(&page, "name", check_host_name(&name));
-    if let Some(host) = form.submit(page.service.hosts().add(&page.caller, NewHost { name })).await
-    {
+    form.check_replacing(&page, &replaceable(&page).await?);
+    let adding = page.service.hosts().add(&page.caller, NewHost { name });
+    if let Some(host) = form.submit_once(&page, adding).await {
         return host_token::show(&page, &host).await;
     }
-    host_form(&page, &form)
+    host_form(&page, &form).await
 }
 
-fn host_form(page: &Page, form: &Form) -> PageResult {
+async fn replaceable(page: &Page) -> PageResult<Vec<(String, String)>> {
+    let hosts = page.service.hosts().list(&page.caller).await?.into_iter();
+    let joined = hosts.filter(|host| check_host_name(&host.name).is_ok());
+    Ok(joined.map(|host| (host.name, t!(page, "replace-host"))).collect())
+}
+
+async fn host_form(page: &Page, form: &Form) -> PageResult {
+    let saved = replaceable(page).await?;
     let name = form.field("name", t!(page, "system-name")).hint(t!(page, "system-host-name-hint"));
     let screen = page.screen(Section::System, t!(page, "system-new-host"));
     let fields = html! {
         p { (t!(page, "system-host-trust")) }
+        (ui::idempotency_key())
         (name.required().mono().input())
+        (form.replacing(page, &saved))
     };
     let body = form.card(page, "/system/hosts/new", t!(page, "system-host-add"), fields);
     Ok(screen.back(PATH, t!(page, "system-hosts")).form(form).render(body))

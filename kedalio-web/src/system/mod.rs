@@ -11,10 +11,12 @@ mod prices;
 mod tokens;
 
 use axum::routing::{get, post};
+use kedalio_service::{Error, InUse};
 use kedalio_text::t;
-use maud::html;
+use maud::{Markup, html};
 
 use crate::connector;
+use crate::projects::{Tab, owner_rules};
 use crate::ui::{self, Icon, Page, PageResult, Routes, Section, Tone};
 
 pub(super) fn routes() -> Routes {
@@ -31,6 +33,7 @@ pub(super) fn routes() -> Routes {
         .route("/system/hosts/new", get(hosts::new).post(hosts::add))
         .route("/system/hosts/{name}/sandbox/on", post(hosts::set_sandbox::<true>))
         .route("/system/hosts/{name}/sandbox/off", post(hosts::set_sandbox::<false>))
+        .route("/system/hosts/{name}/settings", post(hosts::change))
         .route("/system/hosts/{name}/remove", post(hosts::remove))
         .route(passkeys::PATH, get(passkeys::show).post(passkeys::add))
         .route("/system/passkeys/challenge", post(passkeys::challenge))
@@ -49,6 +52,7 @@ async fn index(page: Page) -> PageResult {
     let links = [
         (key_forms::PATH, t!(page, "system-keys"), t!(page, "system-keys-about")),
         (hosts::PATH, t!(page, "system-hosts"), t!(page, "system-hosts-about")),
+        (owner_rules::PATH, t!(page, "owner-rules"), t!(page, "owner-rules-about")),
         (connector::PATH, t!(page, "connector-title"), t!(page, "connector-about")),
         (passkeys::PATH, t!(page, "system-passkeys"), t!(page, "system-passkeys-about")),
         (notifications::PATH, t!(page, "system-notify"), t!(page, "system-notify-about")),
@@ -70,17 +74,23 @@ async fn index(page: Page) -> PageResult {
 }
 
 async fn keys(page: Page) -> PageResult {
+    keys_screen(&page, None).await
+}
+
+/// `error` is why a forge or an account was not removed.
+async fn keys_screen(page: &Page, error: Option<Error>) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let forges = forges::list(&page, &service.forges().list(caller).await?);
+    let forges = forges::list(page, &service.forges().list(caller).await?);
     let in_vault = service.settings().vault_accounts().await?;
-    let accounts = accounts::list(&page, &service.accounts().list(caller).await?, &in_vault);
-    let tokens = tokens::list(&page, &service.auth().api_tokens(caller).await?);
+    let accounts = accounts::list(page, &service.accounts().list(caller).await?, &in_vault);
+    let tokens = tokens::list(page, &service.auth().api_tokens(caller).await?);
     let sections = [
         (t!(page, "system-forges"), "forges", t!(page, "system-new-forge"), forges),
         (t!(page, "system-accounts"), "accounts", t!(page, "system-new-account"), accounts),
         (t!(page, "system-tokens"), "tokens", t!(page, "system-new-token"), tokens),
     ];
-    Ok(page.subscreen(Section::System, t!(page, "system-keys")).render(html! {
+    Ok(page.subscreen(Section::System, t!(page, "system-keys")).error(error.clone()).render(html! {
+        @if let Some(error) = &error { (not_removed(page, error)) }
         @for (title, kind, label, list) in sections {
             section.stack id=(kind) {
                 .spread {
@@ -91,4 +101,14 @@ async fn keys(page: Page) -> PageResult {
             }
         }
     }))
+}
+
+fn not_removed(page: &Page, error: &Error) -> Markup {
+    let why = html! {
+        (page.paragraph(error))
+        @if let Error::InUse(InUse::ForgeInUse { project, .. } | InUse::AccountInUse { project, .. }) = error {
+            a href=(Tab::Settings.address(project)) { (t!(page, "settings-of", project = project)) }
+        }
+    };
+    ui::notice(Tone::Bad, why)
 }

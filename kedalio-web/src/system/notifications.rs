@@ -87,13 +87,14 @@ fn channel_row(page: &Page, channel: &ChannelView) -> Markup {
     let about = html! {
         (match kind { ChannelKind::Ntfy => "ntfy", ChannelKind::WebPush => "Web Push" })
         @if *waiting > 0 { " · " (t!(page, "system-notify-waiting", count = *waiting)) }
-        @if let Some(problem) = problem { br; span lang="en" { (ui::text(&ui::capitalize(problem))) } }
+        @if let Some(problem) = problem { div lang="en" { (page.with_remedies(problem)) } }
     };
     let path = format!("{PATH}/channels/{}", ui::url_encode(id));
+    let (remove, warning) = (t!(page, "system-remove"), t!(page, "remove-channel-warning"));
     let actions = html! {
         @if problem.is_some() { (ui::badge(Tone::Bad, t!(page, "system-notify-failing"))) }
         (ui::post_button(format!("{path}/test"), t!(page, "system-notify-test")))
-        (ui::post_button(format!("{path}/remove"), t!(page, "system-remove")))
+        (ui::confirm_button(page, &remove, warning, format!("{path}/remove"), &remove))
     };
     ui::list_row(ui::text(address), about, actions)
 }

@@ -1,7 +1,6 @@
 //! The Prices page, where the owner adds prices for models that Kedalio does not know.
 
-use kedalio_core::Usd;
-use kedalio_core::metering::{Price, Rates};
+use kedalio_core::metering::{LongContext, Price, Rates};
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -9,28 +8,43 @@ use crate::ui::{self, Form, Page, PageResult, Path, Section};
 
 pub(super) const PATH: &str = "/system/prices";
 
+const LONG_FIELDS: [&str; 4] = ["long_above", "long_input", "long_output", "long_cache_read"];
+const RARE_FIELDS: [&str; 3] = ["cache_write_1h", "search", "context_window"];
+
 pub(super) async fn show(page: Page) -> PageResult {
     screen(&page, &Form::default()).await
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
-    let model = form.required(&page, "model");
-    // Unlike a budget, a rate may be zero.
-    let [input, output, cache_read, cache_write] = ["input", "output", "cache_read", "cache_write"]
-        .map(|field| {
-            form.parse(field, t!(page, "system-bad-rate"), |typed| Usd::from_typed(typed).ok())
-        });
-    for field in ["input", "output"] {
-        form.required(&page, field);
-    }
-    if let (Some(model), Some(input), Some(output)) = (model, input, output) {
-        let rates = Rates { input, output, cache_read, cache_write, cache_write_1h: None };
-        let price = Price { model, rates, long_context: None, search: None, context_window: None };
-        if form.submit(page.service.prices().save(&page.caller, price)).await.is_some() {
-            return Ok(ui::redirect_saved(PATH));
-        }
+    if let Some(price) = read(&page, &mut form)
+        && form.submit(page.service.prices().save(&page.caller, price)).await.is_some()
+    {
+        return Ok(ui::redirect_saved(PATH));
     }
     screen(&page, &form).await
+}
+
+fn read(page: &Page, form: &mut Form) -> Option<Price> {
+    let model = form.required(page, "model");
+    // Unlike a budget, a rate may be zero.
+    let mut rate = |field| form.parse(field, t!(page, "system-bad-rate"), |it| page.read_money(it));
+    let [input, output, cache_read, cache_write, cache_write_1h, search] =
+        ["input", "output", "cache_read", "cache_write", "cache_write_1h", "search"].map(&mut rate);
+    let [long_input, long_output, long_cache_read] =
+        ["long_input", "long_output", "long_cache_read"].map(rate);
+    let [above, context_window] =
+        ["long_above", "context_window"].map(|field| form.count(page, field).map(u64::from));
+    let long_needs = if form.uses_any(&LONG_FIELDS) { &LONG_FIELDS[..3] } else { &[] };
+    for field in ["input", "output"].iter().chain(long_needs) {
+        form.required(page, field);
+    }
+    let long_context =
+        above.zip(long_input.zip(long_output)).map(|(above, (input, output))| LongContext {
+            above,
+            rates: Rates { cache_read: long_cache_read, ..Rates::new(input, output) },
+        });
+    let rates = Rates { input: input?, output: output?, cache_read, cache_write, cache_write_1h };
+    Some(Price { model: model?, rates, long_context, search, context_window })
 }
 
 pub(super) async fn remove(page: Page, Path(model): Path<String>) -> PageResult {
@@ -57,14 +71,52 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
                     (cache_read.amount())
                     (cache_write.amount())
                 }
+                (folded_fields(page, form))
             }))
         }
     }))
 }
 
-fn price_row(page: &Page, Price { model, rates, .. }: &Price) -> Markup {
-    let (input, output) = (page.money(rates.input), page.money(rates.output));
-    let about = html! { (t!(page, "system-price-rates", input = input, output = output)) };
-    let remove = format!("{PATH}/{}/remove", ui::url_encode(model));
-    ui::list_row(ui::text(model), about, ui::post_button(remove, t!(page, "system-remove")))
+fn folded_fields(page: &Page, form: &Form) -> Markup {
+    html! {
+        details.folded open[form.uses_any(&RARE_FIELDS) || form.uses_any(&LONG_FIELDS)] {
+            summary { (t!(page, "more-settings")) }
+            .columns {
+                (form.field("cache_write_1h", t!(page, "price-cache-hour")).amount())
+                (form.field("search", t!(page, "price-search")).amount())
+                (form.field("context_window", t!(page, "price-window")).count())
+                (form.field("long_above", t!(page, "price-long-above")).count())
+                (form.field("long_input", t!(page, "price-long-input")).amount())
+                (form.field("long_output", t!(page, "price-long-output")).amount())
+                (form.field("long_cache_read", t!(page, "price-long-cache-read")).amount())
+            }
+        }
+    }
+}
+
+fn price_row(page: &Page, price: &Price) -> Markup {
+    let Price { model, rates, long_context, search, context_window } = price;
+    let about = html! {
+        (describe(page, rates))
+        @if let Some(LongContext { above, rates }) = long_context {
+            br; (t!(page, "price-is-long", tokens = above.to_string())) " " (describe(page, rates))
+        }
+        @if let Some(fee) = search { br; (t!(page, "price-search")) ": " (page.exact_money(*fee)) }
+        @if let Some(tokens) = context_window { br; (t!(page, "price-window")) ": " (tokens) }
+    };
+    let (remove, warning) = (t!(page, "system-remove"), t!(page, "remove-price-warning"));
+    let action = format!("{PATH}/{}/remove", ui::url_encode(model));
+    ui::list_row(
+        ui::text(model),
+        about,
+        ui::confirm_button(page, &remove, warning, action, &remove),
+    )
+}
+
+fn describe(page: &Page, rates: &Rates) -> Markup {
+    let [input, read, write, hour, output] = rates.all().map(|rate| page.exact_money(rate));
+    html! {
+        (t!(page, "system-price-rates", input = input, output = output)) ". "
+        (t!(page, "price-cache-rates", read = read, write = write, hour = hour))
+    }
 }

@@ -27,7 +27,8 @@ pub(super) async fn new(page: Page) -> PageResult {
 
 pub(super) async fn add(page: Page, mut form: Form) -> PageResult {
     let name = form.required(&page, "name").unwrap_or_default();
-    if let Some(token) = form.submit(page.service.auth().add_api_token(&page.caller, &name)).await {
+    let adding = page.service.auth().add_api_token(&page.caller, &name);
+    if let Some(token) = form.submit_once(&page, adding).await {
         let body = ui::token_shown_once(&page, token.expose_secret(), PATH);
         return Ok(form_screen(&page, name).render(body));
     }
@@ -38,6 +39,7 @@ fn token_form(page: &Page, form: &Form) -> PageResult {
     let name = form.field("name", t!(page, "system-name")).hint(t!(page, "system-token-name-hint"));
     let fields = html! {
         p { (t!(page, "system-token-powers")) }
+        (ui::idempotency_key())
         (name.required().input())
     };
     let body = form.card(page, "/system/tokens/new", t!(page, "system-token-make"), fields);

@@ -1,10 +1,12 @@
 //! The form that starts a team.
 
 use kedalio_api::NewTeam;
-use kedalio_core::BudgetSpec;
+use kedalio_core::Restrictions;
 use kedalio_text::t;
 use maud::{Markup, html};
 
+use crate::projects::owner_rules;
+use crate::team_settings;
 use crate::ui::{self, Form, Locale, Page, PageResult, ProjectQuery, Query, Section};
 
 pub(crate) fn button(locale: &Locale, project: Option<&str>) -> Markup {
@@ -17,13 +19,21 @@ pub(super) async fn show(page: Page, Query(query): Query<ProjectQuery>) -> PageR
 }
 
 pub(super) async fn start(page: Page, mut form: Form) -> PageResult {
+    let settings = team_settings::read(&page, &mut form);
+    let rules = owner_rules::read(&page, &mut form).apply_to_rules(&Restrictions::default());
     let new = NewTeam {
         brief: form.required(&page, "brief").unwrap_or_default(),
         project: form.required(&page, "project"),
         key: form.optional("key"),
         host: form.optional("host"),
-        budget: Some(BudgetSpec { cost: form.amount(&page, "budget"), ..BudgetSpec::default() }),
-        check: form.optional("check"),
+        engine: settings.engine,
+        account: settings.account,
+        model: settings.model,
+        budget: settings.budget,
+        answer_within: form.duration(&page, "answer_within"),
+        owner_answer_within: settings.owner_answer_within,
+        rules: rules.map_err(|error| form.refuse(error)).ok(),
+        check: settings.check,
         pull_request: form.is_filled("pull_request"),
         ..NewTeam::default()
     };
@@ -48,6 +58,7 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
         };
         (host.name, label)
     });
+    let settings = team_settings::fields(page, form, t!(page, "team-to-deadline")).await?;
     let fields = html! {
         (ui::idempotency_key())
         (form.field("brief", t!(page, "teams-brief-label"))
@@ -59,6 +70,17 @@ async fn screen(page: &Page, form: &Form) -> PageResult {
                 .hint(t!(page, "teams-budget-hint")).amount())
         }
         (super::check::fields(page, form))
+        details.folded open[form.uses_any(&team_settings::FIELDS) || form.uses_any(&["answer_within"])] {
+            summary { (t!(page, "team-settings")) }
+            .columns {
+                (settings)
+                (form.field("answer_within", t!(page, "team-agent-wait")).placeholder("5m").mono().input())
+            }
+        }
+        details.folded open[form.uses_any(&owner_rules::FIELDS)] {
+            summary { (t!(page, "team-rules")) }
+            (owner_rules::fields(page, form))
+        }
     };
     Ok(screen.render(form.card(page, "/teams/new", t!(page, "teams-start"), fields)))
 }

@@ -5,6 +5,7 @@
 use kedalio_text::t;
 use maud::{Markup, Render, html};
 
+use super::form::idempotency_key;
 use super::icons::{Icon, icon};
 use super::locale::Locale;
 use super::text::code;
@@ -123,6 +124,7 @@ pub(crate) fn confirm_button(
             button.danger type="button" popovertarget=(id) { (label) }
             div id=(id) popover role="alertdialog" aria-labelledby={ (id) "-warning" } {
                 form.stack method="post" action=(action) {
+                    (idempotency_key())
                     p id={ (id) "-warning" } { (warning) }
                     .actions {
                         button type="button" popovertarget=(id) autofocus { (t!(locale, "cancel")) }

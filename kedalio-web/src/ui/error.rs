@@ -26,6 +26,8 @@ pub(crate) enum PageError {
     RequestEnded,
     /// What a form edits was saved elsewhere while the form was open.
     ChangedMeanwhile,
+    /// A form that shows a secret once was sent again, as by a reload.
+    SentBefore,
 }
 
 impl PageError {
@@ -38,7 +40,7 @@ impl PageError {
             Self::CrossSite => StatusCode::FORBIDDEN,
             Self::Malformed(status, _) => *status,
             Self::NoAnswer => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::RequestEnded | Self::ChangedMeanwhile => StatusCode::CONFLICT,
+            Self::RequestEnded | Self::ChangedMeanwhile | Self::SentBefore => StatusCode::CONFLICT,
         }
     }
 
@@ -51,6 +53,7 @@ impl PageError {
             Self::NoAnswer => t!(locale, "requests-choose"),
             Self::RequestEnded => t!(locale, "requests-already-ended"),
             Self::ChangedMeanwhile => t!(locale, "projects-changed-meanwhile"),
+            Self::SentBefore => t!(locale, "error-sent-before"),
         })
     }
 }

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use super::error::PageError;
 use super::locale::Locale;
 use super::session;
-use super::url::{redirect, url_encode};
+use super::url::{posting_page, redirect, url_encode};
 
 /// As an [`axum::Extension`] on the router, it marks every page as a demo.
 #[derive(Clone, Copy, Debug)]
@@ -78,8 +78,8 @@ impl FromRequestParts<Service> for Page {
             Ok(Some(caller)) => Ok(Self { caller, public: PublicPage::of(parts, service).await }),
             Ok(None) => {
                 let wanted = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
-                let next = url_encode(wanted.map_or("/", |uri| uri.as_str()));
-                Err(redirect(format!("/login?next={next}")))
+                let next = wanted.map_or_else(|| posting_page(&parts.headers), ToString::to_string);
+                Err(redirect(format!("/login?next={}", url_encode(&next))))
             }
             Err(error) => Err(PageError::from(error).into_response()),
         }

@@ -1,4 +1,7 @@
 //! A builder for one form field: its label, control, hint and error, linked for screen readers.
+//!
+//! Every control has `autocomplete="off"`. After Back, a browser would restore some controls and
+//! not others, so the script restores them all.
 
 use kedalio_text::invisible::spell_out;
 use maud::{Markup, html};
@@ -19,6 +22,7 @@ pub(crate) struct Field<'a> {
     condition: Option<String>,
     is_required: bool,
     is_code: bool,
+    is_secret: bool,
 }
 
 /// The options of a select or a group of boxes: each a value and its label.
@@ -89,20 +93,25 @@ impl<'a> Field<'a> {
         self.labelled(html! { .amount { (self.input_element("text", Some("decimal"))) } })
     }
 
+    /// A whole number.
+    pub(crate) fn count(self) -> Markup {
+        self.labelled(self.input_element("text", Some("numeric")))
+    }
+
     /// A token or key, which is never sent back to the browser.
     pub(crate) fn secret(self) -> Markup {
-        Self { values: Vec::new(), ..self }.mono().typed("password")
+        Self { values: Vec::new(), is_secret: true, ..self }.mono().typed("password")
     }
 
     /// A secret that may have several lines, which a password's input would join.
     pub(crate) fn secret_lines(self, rows: u32) -> Markup {
-        Self { values: Vec::new(), ..self }.mono().textarea(rows)
+        Self { values: Vec::new(), is_secret: true, ..self }.mono().textarea(rows)
     }
 
     pub(crate) fn textarea(self, rows: u32) -> Markup {
         self.labelled(html! {
             textarea.mono[self.is_code] id=(self.id) name=(self.name) rows=(rows)
-                autocomplete=[self.if_code("off")]
+                autocomplete="off" data-secret[self.is_secret]
                 placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
                 autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]
                 spellcheck=[self.if_code("false")] aria-invalid=[self.invalid()]
@@ -115,7 +124,7 @@ impl<'a> Field<'a> {
 
     pub(crate) fn select(self, choices: impl Choices) -> Markup {
         self.labelled(html! {
-            select id=(self.id) name=(self.name) aria-invalid=[self.invalid()]
+            select id=(self.id) name=(self.name) autocomplete="off" aria-invalid=[self.invalid()]
                 aria-describedby=[self.notes_id()] {
                 @if let Some(label) = &self.placeholder { option value="" { (label) } }
                 @for (value, label) in choices {
@@ -140,7 +149,7 @@ impl<'a> Field<'a> {
         html! {
             .field data-when=[&self.condition] {
                 label.choice {
-                    input id=(self.id) type="checkbox" name=(self.name)
+                    input id=(self.id) type="checkbox" name=(self.name) autocomplete="off"
                         checked[self.values.iter().any(|value| !value.is_empty())]
                         aria-invalid=[self.invalid()] aria-describedby=[self.notes_id()];
                     (self.label)
@@ -159,7 +168,7 @@ impl<'a> Field<'a> {
                     @for (value, label) in choices {
                         @let value = value.as_ref();
                         label.choice {
-                            input type=(kind) name=(self.name) value=(value)
+                            input type=(kind) name=(self.name) value=(value) autocomplete="off"
                                 checked[self.values.contains(&value)];
                             (text(label.as_ref()))
                         }
@@ -173,7 +182,7 @@ impl<'a> Field<'a> {
     fn input_element(&self, kind: &str, keyboard: Option<&str>) -> Markup {
         let list = (!self.suggestions.is_empty()).then(|| format!("{}-list", self.id));
         html! {
-            input.mono[self.is_code] id=(self.id) name=(self.name) type=(kind)
+            input.mono[self.is_code] id=(self.id) name=(self.name) type=(kind) data-secret[self.is_secret]
                 value=[self.values.first()] inputmode=[keyboard] list=[&list] autocomplete="off"
                 placeholder=[&self.placeholder] aria-required=[self.is_required.then_some("true")]
                 autocapitalize=[self.if_code("off")] autocorrect=[self.if_code("off")]

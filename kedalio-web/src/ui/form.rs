@@ -13,9 +13,12 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::components::{Tone, notice};
 use super::error::{PageError, PageResult};
+use super::extract::Page;
 use super::field::Field;
 use super::locale::Locale;
-use super::text::capitalize;
+
+/// The checkbox that agrees to replace what is saved under a name. Its value is that name.
+const REPLACE: &str = "replace";
 
 /// A form's values, posted or initial, and its errors.
 #[derive(Clone, Default)]
@@ -84,7 +87,9 @@ impl Form {
         name: &str,
         result: Result<T, impl Display + Serialize>,
     ) -> Option<T> {
-        result.map_err(|error| self.set_error(name, capitalize(&locale.message(&error)))).ok()
+        result
+            .map_err(|error| self.set_error(name, locale.naming_screens(&locale.message(&error))))
+            .ok()
     }
 
     /// Parses a field unless it is empty, and shows `advice` under it if that fails.
@@ -99,13 +104,19 @@ impl Form {
 
     /// Dollars as people type them, such as `10,50`, unless the field is empty.
     pub(crate) fn amount(&mut self, locale: &Locale, name: &str) -> Option<Usd> {
-        let parse = |typed: &str| Usd::from_typed(typed).ok().filter(|amount| *amount > Usd::ZERO);
+        let parse = |typed: &str| locale.read_money(typed).filter(|amount| *amount > Usd::ZERO);
         self.parse(name, t!(locale, "bad-amount"), parse)
     }
 
     /// A length of time, unless the field is empty.
     pub(crate) fn duration(&mut self, locale: &Locale, name: &str) -> Option<DurationSpec> {
         self.parse(name, t!(locale, "bad-duration"), |typed| typed.parse().ok())
+    }
+
+    /// A whole number above zero, unless the field is empty.
+    pub(crate) fn count(&mut self, locale: &Locale, name: &str) -> Option<u32> {
+        let parse = |typed: &str| typed.parse().ok().filter(|count| *count > 0);
+        self.parse(name, t!(locale, "bad-count"), parse)
     }
 
     /// The enum variant that a required select or group of radio buttons names.
@@ -146,6 +157,58 @@ impl Form {
             return None;
         }
         operation.await.map_err(|error| self.refuse(error)).ok()
+    }
+
+    /// Like [`Self::submit`], for an operation whose answer is a secret that is shown once. The form
+    /// needs an [`idempotency_key`].
+    pub(crate) async fn submit_once<T>(
+        &mut self,
+        page: &Page,
+        operation: impl Future<Output = Result<T, Error>>,
+    ) -> Option<T> {
+        if let Err(error) = self.use_key(page).await {
+            self.refuse(error);
+        }
+        self.submit(operation).await
+    }
+
+    /// Fails if this very form was sent before.
+    pub(crate) async fn use_key(&self, page: &Page) -> PageResult<()> {
+        let Some(key) = self.optional("key") else { return Ok(()) };
+        let is_first = page.service.auth().use_form_key(&page.caller, &key).await?;
+        is_first.then_some(()).ok_or(PageError::SentBefore)
+    }
+
+    /// Fills in the name of what the owner has chosen to replace.
+    pub(crate) fn set_replacing(&mut self, name: &str) {
+        self.set("name", name);
+        self.set(REPLACE, name);
+    }
+
+    /// Stops a form whose `name` is among those `saved`, unless its [`Self::replacing`] is ticked.
+    pub(crate) fn check_replacing(&mut self, locale: &Locale, saved: &[(String, String)]) {
+        let name = self.text("name");
+        if saved.iter().any(|(taken, _)| taken == name) && !self.all(REPLACE).contains(&name) {
+            self.set_error(REPLACE, t!(locale, "replace-first"));
+        }
+    }
+
+    /// The question that shows while `name` is one of those `saved`, each with what would be lost.
+    pub(crate) fn replacing(&self, locale: &Locale, saved: &[(String, String)]) -> Markup {
+        html! {
+            @for (name, loss) in saved {
+                .notice.warn data-when={ "name=" (name) } {
+                    (self.field(REPLACE, loss).id(format!("{REPLACE}-{name}"))
+                        .checkboxes([(name, t!(locale, "replace-it", name = name))]))
+                }
+            }
+        }
+    }
+
+    /// Whether one of these fields is filled in or invalid, so that it must not be folded away.
+    pub(crate) fn uses_any(&self, names: &[&str]) -> bool {
+        let is_invalid = self.field_errors.iter().any(|(name, _)| names.contains(&name.as_str()));
+        is_invalid || names.iter().any(|name| self.is_filled(name))
     }
 
     pub(crate) fn is_valid(&self) -> bool {

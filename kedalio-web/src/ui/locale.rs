@@ -13,8 +13,6 @@ use kedalio_text::{Localizer, t};
 use maud::{Markup, html};
 use serde::Serialize;
 
-use super::text::{capitalize, prose};
-
 /// The reader's [`Localizer`], and the time of the request.
 #[derive(Debug)]
 pub(crate) struct Locale {
@@ -44,7 +42,7 @@ impl Locale {
 
     /// A typed message, such as an error, as a translated paragraph.
     pub(crate) fn paragraph(&self, message: &(impl Display + Serialize)) -> Markup {
-        prose(&capitalize(&self.message(message)))
+        self.with_remedies(&self.message(message))
     }
 
     pub(crate) fn time(&self, at: Timestamp) -> Markup {

@@ -9,6 +9,7 @@ mod form;
 mod icons;
 mod live;
 mod locale;
+mod remedies;
 mod screen;
 pub(crate) mod security;
 pub(crate) mod session;
@@ -31,7 +32,9 @@ pub(crate) use self::screen::{Screen, Section, render_errors};
 pub(crate) use self::text::{
     capitalize, code, code_block, diff, marked_block, prose, replacement, text, untranslated,
 };
-pub(crate) use self::url::{redirect, redirect_saved, url_encode, web_address, with_project};
+pub(crate) use self::url::{
+    local_path, redirect, redirect_saved, url_encode, web_address, with_project,
+};
 
 pub(crate) type Routes = axum::Router<kedalio_service::Service>;
 

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use kedalio_core::TeamId;
-use kedalio_service::{Error, Service};
+use kedalio_service::{Error, NotFound, Service};
 use kedalio_text::invisible::spell_out;
 use kedalio_text::t;
 use maud::{DOCTYPE, Markup, html};
@@ -16,7 +16,7 @@ use super::form::Form;
 use super::icons::{Icon, icon};
 use super::locale::Locale;
 use super::text::text;
-use super::url::redirect;
+use super::url::{posting_page, redirect};
 
 /// The sections of the main navigation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -258,6 +258,11 @@ pub(crate) async fn render_errors(
     let mut response = next.run(Request::from_parts(parts.clone(), body)).await;
     let Some(error) = response.extensions_mut().remove::<PageError>() else { return response };
     let page = PublicPage::of(&parts, &service).await;
+    if let PageError::Service(Error::NotFound(NotFound::NoAssignment { .. })) = error {
+        return missing_assignment(&page, error);
+    }
+    let back = Some(posting_page(&parts.headers));
+    let back = back.filter(|address| !parts.method.is_safe() && address != "/");
     let (title, advice) = match error.status() {
         StatusCode::NOT_FOUND => (t!(page, "error-missing"), t!(page, "error-address")),
         status if status.is_server_error() => {
@@ -270,7 +275,24 @@ pub(crate) async fn render_errors(
         .card.stack {
             (detail)
             p.muted { (advice) }
-            .actions { a.button.primary href="/" { (t!(page, "error-home")) } }
+            .actions {
+                @if let Some(back) = &back { a.button.primary href=(back) { (t!(page, "error-back")) } }
+                a.button.primary[back.is_none()] href="/" { (t!(page, "error-home")) }
+            }
+        }
+    })
+}
+
+/// The journal, reports and notifications link to an assignment long after it is deleted.
+fn missing_assignment(page: &PublicPage, error: PageError) -> Response {
+    let screen = page.screen(t!(page, "gone-assignment")).error(Some(error));
+    Screen { section: Some(Section::Assignments), ..screen }.render(html! {
+        .card.stack {
+            p { (t!(page, "gone-assignment-advice")) }
+            .actions {
+                a.button.primary href="/teams" { (t!(page, "teams-all")) }
+                a.button href="/assignments" { (t!(page, "nav-assignments")) }
+            }
         }
     })
 }

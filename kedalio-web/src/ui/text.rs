@@ -14,6 +14,10 @@ fn reveal(text: &str, hides: fn(char) -> bool) -> Markup {
     }
 }
 
+pub(super) fn in_prose(text: &str) -> Markup {
+    reveal(text, hides_in_prose)
+}
+
 /// A name or a title, within a line.
 pub(crate) fn text(text: &str) -> Markup {
     html! { bdi { (reveal(text, hides_in_prose)) } }

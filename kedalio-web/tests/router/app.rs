@@ -17,7 +17,7 @@ use tower::ServiceExt;
 const PAGES: &str = "/ /journal /report /report/so-far /teams /teams/new /projects /projects/new
     /projects/site/teams /projects/site/assignments /projects/site/git /projects/site/rules
     /projects/site/sandbox /projects/site/sandbox/variables /projects/site/sandbox/secrets
-    /projects/site/sandbox/services /projects/site/sandbox/registries
+    /projects/site/sandbox/services /projects/site/sandbox/registries /projects/site/sandbox/mcp /system/rules
     /projects/site/settings /assignments /assignments/new /assignments/nightly /system /system/keys
     /system/forges/new /system/accounts/new /system/tokens/new /system/hosts /system/hosts/new
     /system/connector /system/passkeys /system/notifications /system/prices /system/preferences";
@@ -93,4 +93,18 @@ impl App {
 
 pub(crate) fn from_json<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).unwrap()
+}
+
+#[track_caller]
+pub(crate) fn shows(page: &Response<String>, status: u16, texts: &[&str]) {
+    assert_eq!(page.status(), status, "{}", page.body());
+    for text in texts {
+        assert!(page.body().contains(text), "{text:?} is not in {}", page.body());
+    }
+}
+
+/// The value of the page's first hidden field of this name.
+pub(crate) fn hidden(page: &Response<String>, name: &str) -> String {
+    let rest = page.body().split_once(&format!("name=\"{name}\" value=\"")).unwrap().1;
+    rest.split('"').next().unwrap().to_owned()
 }

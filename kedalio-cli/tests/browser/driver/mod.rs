@@ -98,7 +98,9 @@ impl Browser {
     /// Presses a button with the mouse.
     #[track_caller]
     pub(crate) fn click(&self, name: &str) {
-        self.command("POST", &format!("{}/click", self.find("body", "button", name)), json!({}));
+        let button = self.find("body", "button", name);
+        self.until("document.getAnimations().every((it) => it.animationName !== 'settling')");
+        self.command("POST", &format!("{button}/click"), json!({}));
     }
 
     /// Types over whatever the field with this label holds.

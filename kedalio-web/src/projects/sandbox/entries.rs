@@ -1,11 +1,11 @@
-//! The lists of a project's variables, secrets, local services and registries.
+//! The lists of a project's variables, secrets, local services, registries and MCP servers.
 
 use kedalio_api::{Project, ProjectSecrets, SandboxChange};
 use kedalio_text::{Localizer, t};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::change;
+use super::{change, mcp_servers};
 use crate::projects::Tab;
 use crate::ui::{self, Icon, Page, PageResult, Path, Query};
 
@@ -16,6 +16,8 @@ pub(super) enum Kind {
     Secrets,
     Services,
     Registries,
+    #[serde(rename = "mcp")]
+    McpServers,
 }
 
 /// The entry that is replaced or removed, by its name or address.
@@ -32,6 +34,7 @@ impl Kind {
             Self::Secrets => "secrets",
             Self::Services => "services",
             Self::Registries => "registries",
+            Self::McpServers => "mcp",
         }
     }
 
@@ -63,6 +66,9 @@ impl Kind {
                 t!(locale, "sandbox-new-registry"),
                 t!(locale, "sandbox-registries-about"),
             ],
+            Self::McpServers => {
+                [t!(locale, "mcp-servers"), t!(locale, "mcp-new"), t!(locale, "mcp-about")]
+            }
         }
     }
 }
@@ -75,11 +81,14 @@ pub(super) fn lists(page: &Page, project: &Project, secrets: &ProjectSecrets) ->
     let registries = secrets.registries.iter().map(|registry| {
         (registry.url.clone(), registry.user.as_deref().map(ui::text).unwrap_or_default())
     });
+    let servers =
+        sandbox.mcp_servers.iter().map(|(name, it)| (name.clone(), ui::code(&it.summary())));
     html! {
         (list(page, project, Kind::Variables, variables.collect()))
         (list(page, project, Kind::Secrets, hidden.collect()))
         (list(page, project, Kind::Services, services.collect()))
         (list(page, project, Kind::Registries, registries.collect()))
+        (list(page, project, Kind::McpServers, servers.collect()))
     }
 }
 
@@ -128,6 +137,7 @@ pub(super) async fn remove(
             let edit = SandboxChange { remove_local_services, ..Default::default() };
             change(&page, &project, edit).await?;
         }
+        Kind::McpServers => mcp_servers::save(&page, &project, name, None).await?,
         Kind::Secrets => drop(projects.remove_secret(caller, &project, &name).await?),
         Kind::Registries => drop(projects.remove_registry(caller, &project, &name).await?),
     }

@@ -1,4 +1,4 @@
-//! The forms that add or replace a project's variable, secret, local service or registry.
+//! The forms that add or replace a project's variable, secret, local service, registry or MCP server.
 
 use kedalio_api::{
     NewSecret, Registry, RegistryAccess, SandboxChange, Secret, SecretValue, check_variable_name,
@@ -6,8 +6,8 @@ use kedalio_api::{
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::change;
 use super::entries::{Chosen, Kind};
+use super::{change, mcp_servers};
 use crate::projects::Tab;
 use crate::ui::{self, Form, Page, PageResult, Path, Query, Section};
 
@@ -18,17 +18,22 @@ pub(super) async fn show(
     Query(Chosen { name }): Query<Chosen>,
 ) -> PageResult {
     let (projects, caller) = (page.service.projects(), &page.caller);
-    let mut variables = projects.get(caller, &project).await?.sandbox.variables;
+    let mut sandbox = projects.get(caller, &project).await?.sandbox;
     let secrets = projects.secrets(caller, &project).await?;
     let saved = match kind {
-        Kind::Variables => variables.remove(&name).map(|value| ("value", value)),
+        Kind::Variables => sandbox.variables.remove(&name).map(|value| ("value", value)),
         Kind::Secrets => secrets.variables.contains(&name).then(|| ("value", String::new())),
         Kind::Services => None,
+        Kind::McpServers => (sandbox.mcp_servers.get(&name))
+            .map(|server| ("value", format!("{:#}", serde_json::json!(server)))),
         Kind::Registries => (secrets.registries.into_iter().find(|saved| saved.url == name))
             .map(|saved| ("user", saved.user.unwrap_or_default())),
     };
-    let form = saved.map(|other| Form::with([("name", name), other]));
-    screen(&page, &project, kind, &form.unwrap_or_default())
+    let mut form = Form::with(saved.clone());
+    if saved.is_some() {
+        form.set_replacing(&name);
+    }
+    screen(&page, &project, kind, &form).await
 }
 
 pub(super) async fn save(
@@ -36,7 +41,9 @@ pub(super) async fn save(
     Path((project, kind)): Path<(String, Kind)>,
     mut form: Form,
 ) -> PageResult {
+    form.check_replacing(&page, &replaceable(&page, &project, kind).await?);
     let saved = match kind {
+        Kind::McpServers => mcp_servers::submit(&page, &project, &mut form).await,
         Kind::Variables => save_variable(&page, &project, &mut form).await,
         Kind::Secrets => save_secret(&page, &project, &mut form).await,
         Kind::Services => save_service(&page, &project, &mut form).await,
@@ -49,7 +56,21 @@ pub(super) async fn save(
     if matches!(kind, Kind::Secrets | Kind::Registries) && form.text("name").contains(['=', '@']) {
         form.set("name", "");
     }
-    screen(&page, &project, kind, &form)
+    screen(&page, &project, kind, &form).await
+}
+
+async fn replaceable(page: &Page, project: &str, kind: Kind) -> PageResult<Vec<(String, String)>> {
+    let (projects, caller) = (page.service.projects(), &page.caller);
+    let sandbox = projects.get(caller, project).await?.sandbox;
+    let secrets = projects.secrets(caller, project).await?;
+    let names: Vec<_> = match kind {
+        Kind::Variables => sandbox.variables.into_keys().collect(),
+        Kind::Secrets => secrets.variables.into_iter().collect(),
+        Kind::Services => Vec::new(),
+        Kind::Registries => secrets.registries.into_iter().map(|saved| saved.url).collect(),
+        Kind::McpServers => sandbox.mcp_servers.into_keys().collect(),
+    };
+    Ok(names.into_iter().map(|name| (name, t!(page, "replace-entry"))).collect())
 }
 
 fn variable_name(page: &Page, form: &mut Form) -> Option<String> {
@@ -99,6 +120,11 @@ fn fields(page: &Page, kind: Kind, form: &Form) -> Markup {
             (name(t!(page, "system-name"), "API_KEY").input())
             (value().hint(t!(page, "system-vault-hint")).required().secret_lines(3))
         },
+        Kind::McpServers => html! {
+            (name(t!(page, "system-name"), "docs").input())
+            (form.field("value", t!(page, "mcp-definition")).hint(t!(page, "mcp-definition-hint"))
+                .placeholder(r#"{"command": "npx", "args": ["docs-server"]}"#).required().mono().textarea(8))
+        },
         Kind::Services => name(t!(page, "sandbox-service"), "localhost:5432").input(),
         Kind::Registries => html! {
             (name(t!(page, "system-address"), "https://packages.example/team/").input())
@@ -110,9 +136,11 @@ fn fields(page: &Page, kind: Kind, form: &Form) -> Markup {
     }
 }
 
-fn screen(page: &Page, project: &str, kind: Kind, form: &Form) -> PageResult {
+async fn screen(page: &Page, project: &str, kind: Kind, form: &Form) -> PageResult {
+    let saved = replaceable(page, project, kind).await?;
     let [_, title, about] = kind.words(page);
-    let fields = html! { p.muted { (about) } (fields(page, kind, form)) };
+    let fields =
+        html! { p.muted { (about) } (fields(page, kind, form)) (form.replacing(page, &saved)) };
     let body = form.card(page, &kind.address(project), t!(page, "projects-save"), fields);
     let screen = page.screen(Section::Projects, title).back(Tab::Sandbox.address(project), project);
     Ok(screen.form(form).render(body))

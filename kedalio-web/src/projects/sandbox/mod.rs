@@ -2,6 +2,7 @@
 
 mod entries;
 mod forms;
+mod mcp_servers;
 
 use axum::routing::{get, post};
 use kedalio_api::{
