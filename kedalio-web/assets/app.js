@@ -6,6 +6,7 @@
 //   form[data-preview][data-target]     is posted as one types, and the answer fills the target
 //   [data-when="field=a|b"]             shows only while the form's field has one of the values
 //   button[data-copy]                   copies the text of the element with that id
+//   a[data-back]                        goes Back, which brings back what was typed there
 //   [data-secret]                       is left out of a form's draft
 //   input[data-interrupted]             holds the address that a sign-in has interrupted
 //   input[data-resumes]                 is given that address, in whichever tab the link opens
@@ -275,6 +276,11 @@ function restoreDrafts() {
     if (drafts[kindOf(form)]) restoreDraft(form, drafts[kindOf(form)]);
   }
 }
+
+document.querySelector("a[data-back]")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  history.back();
+});
 
 // At load.
 

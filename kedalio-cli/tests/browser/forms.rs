@@ -117,6 +117,13 @@ fn a_taken_name_says_what_it_replaces_as_it_is_typed_and_no_secret_is_kept() {
         browser.press("More settings");
         browser.audit(&format!("{page}-settings"));
     }
+    browser.fill("Model", "half-typed");
+    assert!(app.server.owner.send("DELETE", "/prices/small", json!({})).status < 300);
+    browser.press("Remove");
+    browser.until("document.querySelector(':popover-open')");
+    browser.press("Remove");
+    browser.press("Go back");
+    assert_eq!(browser.value_of("Model"), "half-typed");
     browser.open("/assignments/deleted");
     browser.audit("assignment-gone");
 }

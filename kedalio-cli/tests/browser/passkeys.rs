@@ -33,7 +33,9 @@ fn a_link_leads_to_a_passkey_which_signs_in_allows_and_confirms() {
     browser.sees("kedalio login");
     browser.audit("sign-in-by-link");
     browser.sign_in(&app.server.data());
+    browser.arrives_at(&page);
 
+    browser.open("/");
     browser.press("Allow with passkey");
     browser.sees("You have no passkey yet");
     browser.audit("today-without-passkey");

@@ -168,7 +168,7 @@ impl<'a> Field<'a> {
                     @for (value, label) in choices {
                         @let value = value.as_ref();
                         label.choice {
-                            input type=(kind) name=(self.name) value=(value) autocomplete="off"
+                            input type=(kind) autocomplete="off" name=(self.name) value=(value)
                                 checked[self.values.contains(&value)];
                             (text(label.as_ref()))
                         }

@@ -276,7 +276,7 @@ pub(crate) async fn render_errors(
             (detail)
             p.muted { (advice) }
             .actions {
-                @if let Some(back) = &back { a.button.primary href=(back) { (t!(page, "error-back")) } }
+                @if let Some(back) = &back { a.button.primary data-back href=(back) { (t!(page, "error-back")) } }
                 a.button.primary[back.is_none()] href="/" { (t!(page, "error-home")) }
             }
         }

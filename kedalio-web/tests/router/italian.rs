@@ -100,7 +100,7 @@ async fn the_steps_and_warnings_for_setting_up_a_webhook_are_in_italian() {
     let app = app_with_refusing_forge("gitlab").await;
     let fields =
         [("brief", "Lavora"), ("project", "remote"), ("kind", "label"), ("label", "agente")];
-    let expected = ["/team/site/-/hooks, aggiungi un webhook", "solo questa macchina raggiunge"];
+    let expected = ["/team/site/-/hooks, aggiungi un webhook", "Solo questa macchina raggiunge"];
     assert_shows(app.post("/assignments/new", &fields).await, &expected);
 }
 

@@ -51,7 +51,7 @@ impl Browser {
     pub(crate) fn sign_in(&self, data: &Path) {
         let link = kedalio(data, &["login"]).succeeds();
         self.open(&link[link.find("/login").expect("a sign-in link is printed")..]);
-        self.arrives_at("/");
+        self.until("location.pathname !== '/login'");
     }
 
     /// Any WebDriver command of this session, such as `("POST", "/refresh", json!({}))`.
