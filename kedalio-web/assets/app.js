@@ -189,7 +189,13 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => form.removeAttribute("aria-busy"), SILENCE_MAX_MS);
 });
 
-addEventListener("pageshow", () => {
+addEventListener("pageshow", ({ persisted }) => {
+  // Back can bring the page itself back, as it was left, but for fields that some browsers empty.
+  if (persisted) {
+    document.querySelector(":popover-open")?.hidePopover();
+    restoreDrafts(true);
+    toggleConditionalFields();
+  }
   for (const form of document.forms) form.removeAttribute("aria-busy");
   // The stylesheet has shown it by now, and a reload should not show it again.
   if (location.hash === "#saved") history.replaceState(null, "", location.href.split("#")[0]);
@@ -268,8 +274,7 @@ function crossSignIn() {
   return null;
 }
 
-function restoreDrafts() {
-  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+function restoreDrafts(isBack) {
   const drafts = withStorage(crossSignIn) ?? (isBack ? draftsAt(location.pathname) : {});
   withStorage(() => sessionStorage.removeItem(location.pathname));
   for (const form of document.forms) {
@@ -284,7 +289,7 @@ document.querySelector("a[data-back]")?.addEventListener("click", (event) => {
 
 // At load.
 
-restoreDrafts();
+restoreDrafts(performance.getEntriesByType("navigation")[0]?.type === "back_forward");
 toggleConditionalFields();
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest" });
 const errors = [...document.querySelectorAll("form .fault, form [role=alert]")];
