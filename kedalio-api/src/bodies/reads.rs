@@ -1,10 +1,11 @@
 //! JSON bodies of the small reads that the app's screens are made of.
 
-use chrono::{DateTime, Utc};
-use kedalio_core::Usd;
+use chrono::{DateTime, NaiveDate, Utc};
+use kedalio_core::{TeamView, Usd};
 
 use super::bodies;
 use crate::PublicUrl;
+use crate::notifications::Concern;
 
 bodies! {
     /// What a server says about itself.
@@ -19,6 +20,34 @@ bodies! {
         pub at: DateTime<Utc>,
         /// The total until then.
         pub spent: Usd,
+    }
+
+    /// A team that waits for the owner.
+    pub struct WaitingTeam {
+        /// The team.
+        pub team: TeamView,
+        /// What is wrong with it.
+        pub concerns: Vec<Concern>,
+    }
+
+    /// What it takes to resume or continue a run.
+    pub struct ResumeCost {
+        /// The least money that must be added.
+        pub least: Usd,
+    }
+
+    /// Whether a rule has come for a request since it was made.
+    pub struct Coverage {
+        /// Whether it is pending, and its project's rules would now allow its call.
+        pub is_covered: bool,
+    }
+
+    /// The nearest days that have a morning report.
+    pub struct ReportDays {
+        /// The one before.
+        pub earlier: Option<NaiveDate>,
+        /// The one after.
+        pub later: Option<NaiveDate>,
     }
 
     /// Whether a project can have pull requests.

@@ -9,7 +9,8 @@ use super::{NotificationKind, NotificationRecord};
 use crate::pull_watch::PullStall;
 
 /// Something in a team that only the owner can put right, other than a request.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Concern {
     /// The run failed or ran out, and no agent is left to deal with that.
     Unfinished(RunId),

@@ -9,6 +9,7 @@ mod conversation;
 mod demo;
 mod driver;
 mod fixture;
+mod forms;
 mod passkeys;
 mod projects;
 mod requests;

@@ -1,6 +1,6 @@
 //! API calls on a run's money: holds, spends, shortfalls and more funds.
 
-use kedalio_api::{Continuation, Hold, Shortfall, Spend};
+use kedalio_api::{ResumeCost, Continuation, Hold, Shortfall, Spend};
 use kedalio_core::{Extension, RunId, RunView};
 
 use super::{Wait, endpoints};
@@ -55,5 +55,11 @@ endpoints! {
     #[route(post, "/runs/{id}/resume", 200)]
     async fn resume(Id(id): Id<RunId>, Body(body): Body<Extension>) -> RunView {
         service.runs().resume(&caller, &id, body).await?
+    }
+
+    /// Show the least money that a resume must add
+    #[route(get, "/runs/{id}/resume-cost", 200)]
+    async fn show_resume_cost(Id(id): Id<RunId>) -> ResumeCost {
+        ResumeCost { least: service.runs().least_to_resume(&caller, &id).await? }
     }
 }

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use kedalio_api::notifications::Report;
-use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy, WebPushKey};
+use kedalio_api::{ReportDays, ChannelView, Items, JournalLine, NewNtfy, WebPushKey};
 use kedalio_service::{Error, NotFound};
 
 use super::endpoints;
@@ -71,5 +71,13 @@ endpoints! {
     #[route(post, "/channels/{id}/test", 200)]
     async fn test_channel(Id(id): Id<String>) -> ChannelView {
         service.notifications().test_channel(&caller, &id).await?
+    }
+
+    /// Show the nearest days before and after a day, or today, that have a morning report
+    #[route(get, "/report/days", 200)]
+    async fn show_report_days(Query(query): Query<Day>) -> ReportDays {
+        let day = query.day.unwrap_or_else(|| chrono::Utc::now().date_naive());
+        let [earlier, later] = service.notifications().report_days_around(&caller, day).await?;
+        ReportDays { earlier, later }
     }
 }

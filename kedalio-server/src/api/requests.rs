@@ -1,6 +1,6 @@
 //! API calls that list, answer and pass up agents' requests.
 
-use kedalio_api::{Items, PassUp, RequestAnswer};
+use kedalio_api::{Coverage, Items, PassUp, RequestAnswer};
 use kedalio_core::{Actor, Request, RequestId, RequestState, TeamId};
 use kedalio_service::RequestFilter;
 
@@ -89,5 +89,12 @@ endpoints! {
     #[route(post, "/requests/{id}/pass", 200)]
     async fn pass_up(Id(id): Id<RequestId>, Body(body): Body<PassUp>) -> Request {
         service.requests().pass_up(&caller, &id, body).await?
+    }
+
+    /// Say whether a rule that its project has got since covers a pending request
+    #[route(get, "/requests/{id}/coverage", 200)]
+    async fn show_coverage(Id(id): Id<RequestId>) -> Coverage {
+        let request = service.requests().get(&caller, &id, std::time::Duration::ZERO).await?;
+        Coverage { is_covered: service.projects().now_covers(&caller, &request).await? }
     }
 }

@@ -1,6 +1,6 @@
 //! API calls that start and show teams.
 
-use kedalio_api::{Items, NewTeam, SpendPoint, StartedTeam};
+use kedalio_api::{WaitingTeam, Items, NewTeam, SpendPoint, StartedTeam};
 use kedalio_core::assignment::Firing;
 use kedalio_core::{TeamId, TeamView};
 
@@ -58,5 +58,19 @@ endpoints! {
     #[route(get, "/teams/{id}/firing", 200)]
     async fn show_team_firing(Id(id): Id<TeamId>) -> Option<Firing> {
         service.assignments().firing_of_team(&caller, &id).await?
+    }
+
+    /// List the teams that have trouble which only the owner can put right
+    #[route(get, "/waiting-teams", 200)]
+    async fn list_waiting_teams() -> Items<WaitingTeam> {
+        let waiting = service.notifications().waiting_teams(&caller).await?.into_iter();
+        Items { items: waiting.map(|(team, concerns)| WaitingTeam { team, concerns }).collect() }
+    }
+
+    /// Take a team off that list, until it has new trouble
+    #[route(post, "/teams/{id}/dismiss", 200)]
+    async fn dismiss_team(Id(id): Id<TeamId>) -> TeamView {
+        service.notifications().dismiss_team(&caller, &id).await?;
+        service.teams().get(&caller, &id).await?
     }
 }

@@ -45,3 +45,18 @@ fn a_project_says_whether_it_has_a_forge_and_which_hosts_a_rule_would_open() {
     // An uncompressed P-256 point has 65 bytes.
     assert_eq!(text(&get("/web-push/key")["public_key"]).len(), 87);
 }
+
+#[test]
+fn a_team_that_ran_out_waits_until_it_is_dismissed_and_says_what_a_resume_takes() {
+    let server = start_server();
+    let get = |path: &str| server.owner.get(path).ok();
+    let lead = server.team(json!({"budget": {"cost": "1"}}));
+    let request = lead.ask("make");
+    assert_eq!(get(&format!("/requests/{request}/coverage"))["is_covered"], false);
+    lead.spend("1.5");
+    assert_eq!(column(&get("/waiting-teams"), "concerns"), [json!([{"unfinished": lead.id}])]);
+    assert_eq!(get(&format!("/runs/{}/resume-cost", lead.id))["least"], "0.51");
+    server.owner.post(&format!("/teams/{}/dismiss", lead.team_id()), json!({})).ok();
+    assert_eq!(get("/waiting-teams")["items"], json!([]));
+    assert_eq!(get("/report/days?day=2027-01-04"), json!({"earlier": null, "later": null}));
+}

@@ -51,7 +51,7 @@ impl Browser {
     pub(crate) fn sign_in(&self, data: &Path) {
         let link = kedalio(data, &["login"]).succeeds();
         self.open(&link[link.find("/login").expect("a sign-in link is printed")..]);
-        self.arrives_at("/");
+        self.until("location.pathname !== '/login'");
     }
 
     /// Any WebDriver command of this session, such as `("POST", "/refresh", json!({}))`.
@@ -98,7 +98,9 @@ impl Browser {
     /// Presses a button with the mouse.
     #[track_caller]
     pub(crate) fn click(&self, name: &str) {
-        self.command("POST", &format!("{}/click", self.find("body", "button", name)), json!({}));
+        let button = self.find("body", "button", name);
+        self.until("document.getAnimations().every((it) => it.animationName !== 'settling')");
+        self.command("POST", &format!("{button}/click"), json!({}));
     }
 
     /// Types over whatever the field with this label holds.
