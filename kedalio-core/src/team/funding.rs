@@ -130,7 +130,10 @@ impl Team {
         if self.pays_for_a_call(run, budgets) {
             return Ok(());
         }
-        Err(Refusal::TooLittleToResume { least: self.least_to_resume(&run.id)?, run: run.id.clone() })
+        Err(Refusal::TooLittleToResume {
+            least: self.least_to_resume(&run.id)?,
+            run: run.id.clone(),
+        })
     }
 
     /// The least that the owner must add, in whole cents, for a resumed run to call its model.

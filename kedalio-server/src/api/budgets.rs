@@ -1,6 +1,6 @@
 //! API calls on a run's money: holds, spends, shortfalls and more funds.
 
-use kedalio_api::{ResumeCost, Continuation, Hold, Shortfall, Spend};
+use kedalio_api::{Continuation, Hold, ResumeCost, Shortfall, Spend};
 use kedalio_core::{Extension, RunId, RunView};
 
 use super::{Wait, endpoints};

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use kedalio_api::notifications::Report;
-use kedalio_api::{ReportDays, ChannelView, Items, JournalLine, NewNtfy, WebPushKey};
+use kedalio_api::{ChannelView, Items, JournalLine, NewNtfy, ReportDays, WebPushKey};
 use kedalio_service::{Error, NotFound};
 
 use super::endpoints;

@@ -1,6 +1,6 @@
 //! API calls that start and show teams.
 
-use kedalio_api::{WaitingTeam, Items, NewTeam, SpendPoint, StartedTeam};
+use kedalio_api::{Items, NewTeam, SpendPoint, StartedTeam, WaitingTeam};
 use kedalio_core::assignment::Firing;
 use kedalio_core::{TeamId, TeamView};
 

@@ -8,5 +8,5 @@ mod every_setting;
 mod guards;
 mod italian;
 mod waiting;
-mod words;
 mod ways_on;
+mod words;
