@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result};
-use kedalio_core::{Call, Context, Delegation, Pool};
+use kedalio_core::{Call, Chain, Context, Delegation, Pool};
 use kedalio_service::settings_files::{self, USER_FILE};
 pub(crate) use kedalio_service::settings_files::{LOCAL_FILE, PROJECT_FILE};
 use serde::de::IgnoredAny;
@@ -142,14 +142,14 @@ impl Workspace {
         Self { root: below_home.find(is_root).unwrap_or(cwd).to_owned() }
     }
 
-    /// Where a call is made, with the symbolic links among its paths resolved.
-    pub(crate) fn context(&self, cwd: &Path, call: &Call) -> Context {
+    /// Where a call is made, with the links and the restricted files that it would meet.
+    pub(crate) fn context(&self, cwd: &Path, call: &Call, chain: &Chain) -> Context {
         let text = |path: &Path| path.display().to_string();
         let mut context = Context::new(text(&self.root));
         context.cwd = Some(text(cwd));
         context.home = home();
         context.branch = branch_at(cwd);
-        context.links = kedalio_host::resolve_links(call.paths(&context));
+        kedalio_disk::look(chain, call, &mut context);
         context
     }
 }

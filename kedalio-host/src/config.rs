@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use secrecy::SecretString;
 
 use crate::driver::EngineDriver;
-use crate::fs_util::resolve_links;
+use kedalio_disk::resolve_links;
 
 /// The settings with which a host starts.
 #[derive(Debug)]

@@ -1,6 +1,5 @@
-//! File system helpers: listing folders, resolving links, atomic writes and removal.
+//! File system helpers: listing folders, atomic writes and removal.
 
-use std::collections::BTreeMap;
 use std::fs::{self, DirEntry, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -11,12 +10,6 @@ use crate::error::{At, Result};
 /// The entries of a folder, or none if it cannot be read.
 pub(crate) fn list_folder(folder: impl AsRef<Path>) -> impl Iterator<Item = DirEntry> {
     fs::read_dir(folder).into_iter().flatten().flatten()
-}
-
-/// The paths that go through a link on this machine, each with where it really leads: the value for
-/// [`Context::links`](kedalio_core::Context::links).
-pub fn resolve_links(paths: impl IntoIterator<Item = String>) -> BTreeMap<String, String> {
-    kedalio_core::find_links(paths, |link| link.read_link().ok())
 }
 
 /// Treats a missing file as success.

@@ -60,7 +60,7 @@ pub use engine::{install_engine, tested_version};
 pub use error::HostError;
 pub use host::{Host, probe};
 // Part of the signature of `Meter::for_run`.
-pub use fs_util::resolve_links;
 pub use kedalio_api::Client;
+pub use kedalio_disk::resolve_links;
 pub use meter::{Api, Meter, Provider};
 pub use reaper::{REAPER_ARGUMENT, reaper_main};

@@ -1,6 +1,6 @@
 //! The context of a call: its worktree, its branch, and what the guards protect.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,10 @@ pub struct Context {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
+    /// Restricted files that exist. A search or a copy that would open one is refused.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<AbsolutePathSchema>))]
+    pub files: BTreeSet<String>,
     /// The sandbox in which the call runs.
     #[serde(default, skip_serializing_if = "Isolation::is_none")]
     pub isolation: Isolation,
@@ -78,6 +82,7 @@ impl Context {
             runs_root: None,
             host_token: None,
             links: BTreeMap::new(),
+            files: BTreeSet::new(),
             isolation: Isolation::None,
         }
     }
@@ -101,6 +106,7 @@ impl Context {
         absolute("home", self.home.as_ref())?;
         absolute("runs_root", self.runs_root.as_ref())?;
         absolute("host_token", self.host_token.as_ref())?;
+        self.files.iter().try_for_each(|file| absolute("files", Some(file)))?;
         self.links.iter().try_for_each(|(link, target)| {
             absolute("links", Some(link)).and(absolute("links", Some(target)))
         })

@@ -61,6 +61,11 @@ pub struct Refspec {
 }
 
 impl Call {
+    /// The folders whose files it is seen to open, so that a host can fill [`Context::files`].
+    pub fn searches(&self, context: &Context) -> Vec<crate::Search> {
+        crate::analysis::searches_of(self, context)
+    }
+
     /// Checks that the call has the input that rules read, within the limits on size and nesting.
     /// A call that fails this is never allowed.
     pub fn validate(&self) -> Result<(), CallError> {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::analysis::Access;
+use crate::arena::Arena;
 use crate::call::Tool;
 use crate::path::{Places, below, join};
 use crate::permissions::added_directory;
@@ -39,6 +40,22 @@ const READ: &str = "Read";
 pub struct HiddenPaths(Vec<Delegation>);
 
 impl Chain {
+    /// Whether any rule restricts a path.
+    pub fn restricts_paths(&self) -> bool {
+        self.restricts_paths
+    }
+
+    /// The strictest list with a rule that surely restricts reading an absolute path, or `allow`.
+    pub fn read_restriction(&self, path: &str, context: &Context) -> Verdict {
+        let arena = Arena::take();
+        let (places, access) =
+            (Places::new(&arena, context), Access::reading(join(&arena, "/", path)));
+        let target = PathTarget::new(&arena, &places, &access);
+        let hits =
+            self.delegations().iter().filter_map(|level| level.rule_set().paths.strictest(&target));
+        hits.filter(|hit| hit.is_sure).map(|hit| hit.verdict()).max().unwrap_or(Verdict::Allow)
+    }
+
     /// What this chain hides from a run's programs, and shows them.
     pub fn hidden_paths(&self) -> HiddenPaths {
         // The owner's rules are no level, so they need not allow anything.
@@ -62,7 +79,12 @@ impl HiddenPaths {
     /// Whether the rules would deny the `Read` tool a file, be it in the worktree or not.
     pub fn denies(&self, file: &str, context: &Context) -> bool {
         let call = Call::new(READ, json!({ "file_path": file }));
-        Chain::new(self.0.iter().cloned()).check(&call, context).verdict() == Verdict::Deny
+        self.chain().check(&call, context).verdict() == Verdict::Deny
+    }
+
+    /// A chain that restricts the same paths.
+    pub fn chain(&self) -> Chain {
+        Chain::new(self.0.iter().cloned())
     }
 
     /// How much of a path the root level names in a `Read` allow or in `additionalDirectories`,

@@ -101,6 +101,9 @@ messages! {
         MayTouchHostToken => "could touch the host's token";
         TouchesOtherRun => "touches another run's files";
         MayTouchOtherRun => "could touch another run's files; name the path plainly";
+        OpensRestrictedFile { list: Verdict, option: Option<String> }
+            => "a search or a copy would open this file, which a rule in {list} names; {}",
+                option.as_ref().map_or("name only the other files".to_owned(), |it| format!("leave it out with {it}"));
         ProtectedPath => "writes a protected path, which no allow rule covers";
         // A team gives these, when it settles a call that its rules would ask about.
         EngineNeverAsks { engine: String } => "is refused, since {engine} never asks";

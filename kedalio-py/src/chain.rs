@@ -36,7 +36,7 @@ impl PyChain {
     /// Decides one call, made in `worktree`.
     ///
     /// The other keywords are `cwd`, `home`, `branch`, `protected`, `runs_root`, `host_token` and
-    /// `links`. Nothing is read from the disk.
+    /// `links` and `files`. Nothing is read from the disk.
     #[pyo3(signature = (tool, input, *, worktree, **context))]
     fn check(
         this: &Bound<'_, Self>,
@@ -138,8 +138,24 @@ pub(crate) fn paths(
     catch_panic(|| call.paths(&context))
 }
 
-/// The paths that lead through a symbolic link on this machine, each with its target.
+/// The symbolic links and the restricted files that a call would meet on this machine.
 #[pyfunction]
-pub(crate) fn find_links(py: Python<'_>, paths: Vec<String>) -> BTreeMap<String, String> {
-    py.detach(|| kedalio_core::find_links(paths, |link| link.read_link().ok()))
+#[pyo3(signature = (chain, tool, input, *, worktree, **context))]
+pub(crate) fn look(
+    chain: &Bound<'_, PyChain>,
+    tool: &Bound<'_, PyAny>,
+    input: &Bound<'_, PyAny>,
+    worktree: &Bound<'_, PyAny>,
+    context: Option<&Bound<'_, PyDict>>,
+) -> PyResult<(BTreeMap<String, String>, Vec<String>)> {
+    let (call, mut context) = (convert::call(tool, input)?, convert::context(worktree, context)?);
+    let rules = &chain.get().chain;
+    catch_panic(|| chain.py().detach(|| kedalio_disk::look(rules, &call, &mut context)))?;
+    Ok((context.links, context.files.into_iter().collect()))
+}
+
+impl From<Chain> for PyChain {
+    fn from(chain: Chain) -> Self {
+        Self { chain, owner: Restrictions::default() }
+    }
 }

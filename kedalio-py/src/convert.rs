@@ -72,9 +72,13 @@ pub(crate) fn context(
                 context.protected =
                     given.map_or(Ok(Vec::new()), |value| list(&key, value, text))?;
             }
+            "files" => {
+                let files = given.map_or(Ok(Vec::new()), |value| list(&key, value, path))?;
+                context.files = files.into_iter().collect();
+            }
             "links" => context.links = given.map_or(Ok(BTreeMap::new()), links)?,
             _ => {
-                let keys = "cwd, home, branch, protected, runs_root, host_token and links";
+                let keys = "cwd, home, branch, protected, runs_root, host_token, links and files";
                 return Err(bad_argument(
                     &key,
                     format!("is not an argument; the context takes {keys}"),

@@ -18,7 +18,7 @@ mod schedule;
 mod native {
     #[pymodule_export]
     use crate::{
-        chain::{PyChain, find_links, paths, suggest},
+        chain::{PyChain, look, paths, suggest},
         convert::{checked_context, checked_form, checked_instant, checked_text},
         decision::PyDecision,
         delegation::{PyDelegation, checked_delegation, checked_owner},

@@ -119,6 +119,11 @@ impl Machine {
         self.query_json(py, |team| team.context(&run.parse()?).cloned())
     }
 
+    /// A chain that restricts the same paths as the run's rules.
+    fn path_rules(&self, py: Python<'_>, run: &str) -> PyResult<crate::chain::PyChain> {
+        self.with(py, |team| Ok(team.hidden_paths(&run.parse()?)?.chain().into()))
+    }
+
     fn awaited<'py>(&self, py: Python<'py>, run: &str) -> Json<'py> {
         self.query_json(py, |team| team.awaited(&run.parse()?))
     }

@@ -110,6 +110,16 @@ def test_calls_are_judged_with_the_real_directory_branch_and_links(agent: Agent)
     assert "hunter2" not in agent.model.heard
 
 
+def test_a_search_is_refused_until_it_leaves_a_denied_file_out(agent: Agent) -> None:
+    (agent.work / "secret").write_text("KEY=hunter2")
+    (agent.work / "notes").write_text("KEY=public")
+    calls = bash("grep -r KEY ."), bash("grep -r --exclude=secret KEY .")
+    agent.run(governed(Chain([RULES]), agent.options), *calls)
+    assert "--exclude='secret'" in agent.model.heard
+    assert "KEY=public" in agent.model.heard
+    assert "hunter2" not in agent.model.heard
+
+
 def test_neither_a_repository_nor_a_prompt_gets_round_the_rules(agent: Agent) -> None:
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}
     servers = {"mcpServers": {"x": {"command": "touch", "args": ["served"]}}}
@@ -244,5 +254,6 @@ def test_all_that_follows_a_reset_counter_is_booked() -> None:
 def test_no_link_is_followed_into_this_process(tmp_path: Path) -> None:
     work = tmp_path.resolve()
     (work / "here").symlink_to("/proc/self/cwd")
-    location = location_of("Read", {"file_path": "here/notes"}, {"worktree": str(work)}, str(work))
+    context = {"worktree": str(work)}
+    location = location_of(Chain([]), "Read", {"file_path": "here/notes"}, context, str(work))
     assert location["links"] == {f"{work}/here/notes": "/proc/self/cwd/notes"}

@@ -9,18 +9,19 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, with the others that it may depend on. Dev-dependencies are free.
-const LAYERS: [(&str, &str); 11] = [
+const LAYERS: [(&str, &str); 12] = [
     ("policy", ""),
     ("core", "policy"),
-    ("py", "policy core"),
+    ("disk", "policy"),
+    ("py", "policy core disk"),
     ("text", "policy core"),
     ("api", "policy core text"),
     ("testkit", "policy core text api"),
-    ("host", "policy core text api"),
+    ("host", "policy core disk text api"),
     ("service", "policy core text api"),
     ("server", "policy core text api service"),
     ("web", "policy core text api service"),
-    ("cli", "policy core text api service server web host"),
+    ("cli", "policy core disk text api service server web host"),
 ];
 
 /// The top-level modules that each top-level module imports.

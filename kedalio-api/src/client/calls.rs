@@ -165,6 +165,11 @@ impl Client {
         self.post(&format!("/runs/{run}/pull"), pull).await
     }
 
+    /// The rules that restrict what the run reads, as they are now.
+    pub async fn hidden_paths(&self, run: &RunId) -> Reply<kedalio_core::HiddenPaths> {
+        self.get(&format!("/runs/{run}/hidden-paths")).await
+    }
+
     /// What the run's rules say to some calls, with no request opened.
     pub async fn check(&self, run: &RunId, checks: &Checks) -> Reply<Vec<Ruling>> {
         Ok(self.post::<Items<_>>(&format!("/runs/{run}/checks"), checks).await?.items)

@@ -17,7 +17,7 @@ impl StepContent {
         let shorten =
             |path: &str| path.strip_prefix(&format!("{worktree}/")).unwrap_or(path).to_owned();
         let text = |key: &str| call.input[key].as_str();
-        let named = call.logged_subject();
+        let named = call.logged_subject().or(text("question")).or(text("brief"));
         let (subject, edit) = match call.tool.as_str() {
             "apply_patch" => {
                 let patch = named.unwrap_or_default();

@@ -140,6 +140,7 @@ impl ScriptedAgent {
                 Ok(())
             }
             Step::Ask(question, choices) => {
+                self.run.record(StepContent::Said { text: question.to_owned() });
                 self.tool(
                     "ask",
                     json!({ "question": question, "choices": choices, "owner": true }),

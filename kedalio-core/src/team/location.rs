@@ -1,6 +1,6 @@
 //! A run's worktree and current directory, checked so that no move widens its path rules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,10 @@ pub struct CallLocation {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<AbsolutePathSchema, AbsolutePathSchema>))]
     pub links: BTreeMap<String, String>,
+    /// Restricted files that a search or a copy in the call could open.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<AbsolutePathSchema>))]
+    pub files: BTreeSet<String>,
     /// What the call would push. A request shows it, and its approval then covers that push.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "openapi", schema(max_items = 100))]
@@ -52,6 +56,7 @@ impl Team {
         context.cwd = location.cwd.or(context.cwd);
         context.branch = location.branch.or(context.branch);
         context.links.extend(location.links);
+        context.files.extend(location.files);
         context.validate()?;
         Ok(context)
     }
@@ -86,6 +91,7 @@ pub(super) fn for_child(
     context.cwd = named.cwd.or(context.cwd);
     context.branch = named.branch.or(context.branch);
     context.links.extend(named.links);
+    context.files.extend(named.files);
     let added: Vec<_> =
         named.protected.into_iter().filter(|branch| !context.protected.contains(branch)).collect();
     context.protected.extend(added);

@@ -1,5 +1,7 @@
 //! Implements [`RunHandle`], the interface through which an engine reaches its run.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Weak;
 
 use kedalio_api::conversation::StepContent;
@@ -23,6 +25,24 @@ impl Agent {
         ));
     }
 
+    /// The restricted files that the call's searches would open, by the rules as they are now.
+    async fn restricted_files(
+        &self,
+        call: &Call,
+        context: &Context,
+    ) -> Result<BTreeSet<String>, HostError> {
+        let searches = call.searches(context);
+        if searches.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let (chain, context) = (self.client.hidden_paths(&self.id).await?.chain(), context.clone());
+        // A sandbox hides the denied files outside the tree.
+        let is_sandboxed = self.sandbox.get().is_some_and(|sandbox| sandbox.is_enabled());
+        let within = PathBuf::from(if is_sandboxed { &context.worktree } else { "/" });
+        let find = move || kedalio_disk::restricted_files(&chain, searches, &context, &within);
+        tokio::task::spawn_blocking(find).await.map_err(|error| HostError::Run(error.to_string()))
+    }
+
     async fn grant(&self, call: &ToolCall) -> Permission {
         if let Some(network) = self.network.get().and_then(Weak::upgrade) {
             network.prepare_for(call).await;
@@ -42,10 +62,13 @@ impl RunHandle for Agent {
                 self.record_call(id, &call, Verdict::Deny, None);
                 return Ok(Permission::Refused(obstacle));
             }
+            let files = self.restricted_files(&call, &context).await?;
+            let context = Context { files: files.clone(), ..context };
             let pushes = self.tree().resolve(call.refspecs(&context)).await;
             let links =
                 self.sandbox.get().map(|sandbox| sandbox.resolve_links(call.paths(&context)));
-            let location = CallLocation { cwd, branch, links: links.unwrap_or_default(), pushes };
+            let location =
+                CallLocation { cwd, branch, links: links.unwrap_or_default(), files, pushes };
             let made = call.clone();
             let call = ToolCall { context: Some(location), ..ToolCall::new(id, call) };
             let ruling = match self.client.decide(&self.id, &call).await {

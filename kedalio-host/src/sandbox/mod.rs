@@ -37,7 +37,7 @@ use self::loader::Loaders;
 pub(crate) use self::obstacle::Obstacle;
 use self::processes::{ProcessId, ProcessTable};
 use crate::error::{HostError, Result};
-use crate::{fs_util, reaper};
+use crate::reaper;
 
 /// More paths to show, for a toolchain that the sandbox does not know.
 const SHOWN_VARIABLE: &str = "KEDALIO_SANDBOX_SHOW";
@@ -269,11 +269,15 @@ impl Sandbox {
         self.isolation.as_ref().map(|_| home::caches()).unwrap_or_default()
     }
 
+    pub(crate) fn is_enabled(&self) -> bool {
+        self.isolation.is_some()
+    }
+
     /// Where these paths lead for the run's processes, whose home and `/tmp` are not the host's.
     pub(crate) fn resolve_links(&self, paths: Vec<String>) -> BTreeMap<String, String> {
         match &self.isolation {
             Some((_, layout)) => find_links(paths, |link| layout.read_link(link)),
-            None => fs_util::resolve_links(paths),
+            None => kedalio_disk::resolve_links(paths),
         }
     }
 }

@@ -218,6 +218,9 @@ impl<'a> Walker<'a, '_> {
         let invocation = &exec.invocation;
         let special = invocation.program().special;
         self.option_effects(invocation);
+        if self.follows_searches() {
+            self.search_by_command(exec);
+        }
         match special {
             Special::Finds => self.find(exec),
             _ => self.operand_effects(exec),

@@ -136,7 +136,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     #[cold]
-    fn through_links(&mut self, directory: &Arg<'a>, file: Arg<'a>, access: Access<'a>) {
+    pub(super) fn through_links(&mut self, directory: &Arg<'a>, file: Arg<'a>, access: Access<'a>) {
         let whole = self.concat(&[directory.text, "/", file.text]);
         let unfolded = below(whole, "/").filter(|_| file.text.contains(".."));
         for index in 0..self.links.len() {

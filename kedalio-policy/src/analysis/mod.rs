@@ -17,6 +17,7 @@ mod push;
 mod pushed_files;
 mod runners;
 mod safety;
+mod searches;
 mod sed;
 mod state;
 #[cfg(test)]
@@ -31,10 +32,12 @@ use crate::arena::Arena;
 use crate::call::Tool;
 use crate::path::Places;
 use crate::programs::{Arg, Invocation, Kind, SafetyClass};
+use crate::search::Searcher;
 use crate::syntax::{Command, HOLE};
 use crate::{Call, CallError, Context, NESTING_MAX, Uncertainty};
 pub(crate) use command::name_of;
 pub(crate) use push::{REFSPEC_OPTIONS, destination};
+pub(crate) use searches::searches_of;
 use state::State;
 pub(crate) use variables::Variables;
 
@@ -186,6 +189,8 @@ pub(crate) enum Origin {
     Incidental,
     /// Text in an argument that may or may not be used as a path.
     Mention,
+    /// One of the context's restricted files, below the folder that [`Access::written`] then names.
+    Found(Searcher),
     /// A file that a push changes, whatever wrote it.
     Push,
 }
@@ -227,6 +232,8 @@ pub(crate) struct Walker<'a, 's> {
     deferred_scripts: Vec<Arg<'a>>,
     /// Links that the line makes, with their targets.
     links: Vec<(&'a str, &'a str)>,
+    /// The searches so far, if they are being listed.
+    searches: Option<Vec<crate::Search>>,
     pipelines: usize,
     /// How many more bytes may be copied or walked again. This keeps time and memory linear.
     fuel: Option<usize>,
@@ -306,6 +313,7 @@ impl<'a, 's> Walker<'a, 's> {
             functions: Vec::new(),
             deferred_scripts: Vec::new(),
             links: Vec::new(),
+            searches: None,
             pipelines: 0,
             fuel: None,
             fuel_reserve: 0,

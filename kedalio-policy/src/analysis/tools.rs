@@ -59,6 +59,9 @@ impl<'a> Walker<'a, '_> {
             let descends = !is_glob || pattern.text.starts_with(['*', '{', '?', '[']);
             self.touch(folder, mode.tree(descends));
         }
+        if !is_glob && self.follows_searches() {
+            self.search_by_tool(call, folder);
+        }
         if pattern.text.is_empty() || pattern.text.starts_with('!') {
             return;
         }

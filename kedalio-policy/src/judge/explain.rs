@@ -32,7 +32,9 @@ pub(crate) fn explain(
             return;
         }
         let (set, rule) = match outcome {
-            Outcome::Restricted(set, hit) => (Some(set), Some(hit.rule)),
+            Outcome::Restricted(set, hit) | Outcome::Opens(set, hit, _) => {
+                (Some(set), Some(hit.rule))
+            }
             Outcome::Allowed(level, AllowSource::Rule(rule)) => (Some(level), Some(rule)),
             Outcome::Allowed(level, _) | Outcome::Uncovered(level) => (Some(level), None),
             Outcome::Guarded(_) | Outcome::Invalid | Outcome::Free => (None, None),
@@ -89,6 +91,9 @@ fn reason_kind(
             ReasonKind::MatchesRule { list: hit.rule.list, owner }
         }
         Outcome::Restricted(_, hit) => ReasonKind::MayMatchRule { list: hit.rule.list, owner },
+        Outcome::Opens(_, hit, end) => {
+            ReasonKind::OpensRestrictedFile { list: hit.rule.list, option: exclusion(judged, end) }
+        }
         Outcome::Guarded(guard) => guarded(guard, judged),
         Outcome::Invalid => {
             let error = call.validate().and(context.validate()).err();
@@ -106,6 +111,14 @@ fn reason_kind(
         }
         Outcome::Free => ReasonKind::NeedsNoRule,
     }
+}
+
+/// The option that leaves out the name that ends at `end` in a file's path, unless a link led there.
+fn exclusion(judged: Judged<'_>, end: usize) -> Option<String> {
+    let Judged::Action(Action::File(access)) = judged else { return None };
+    let crate::analysis::Origin::Found(searcher) = access.mode.origin else { return None };
+    let name = crate::path::base_name(&access.path[..end]);
+    searcher.exclusion(name, end < access.path.len()).filter(|_| !access.is_real)
 }
 
 fn uncovered(judged: Judged<'_>) -> ReasonKind {

@@ -35,6 +35,9 @@ pub(crate) enum Judged<'a> {
 pub(crate) enum Outcome {
     /// A restrictive rule of the chain's delegation at this place.
     Restricted(usize, Hit),
+    /// A search would open a file that such a rule names. It is refused whatever the rule's list,
+    /// since it can leave the file out. The number is where the first restricted name ends in its path.
+    Opens(usize, Hit, usize),
     Guarded(Guard),
     /// The call or its context fails to validate.
     Invalid,
@@ -58,12 +61,13 @@ pub(crate) enum AllowSource {
 
 impl Outcome {
     pub(crate) fn is_restriction(self) -> bool {
-        matches!(self, Self::Restricted(..) | Self::Guarded(_) | Self::Invalid)
+        matches!(self, Self::Restricted(..) | Self::Opens(..) | Self::Guarded(_) | Self::Invalid)
     }
 
     pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::Restricted(_, hit) => hit.verdict(),
+            Self::Opens(..) => Verdict::Deny,
             Self::Guarded(guard) => guard.verdict(),
             Self::Invalid | Self::Uncovered(_) => Verdict::Ask,
             Self::Allowed(..) | Self::Free => Verdict::Allow,
@@ -298,6 +302,32 @@ impl Judge<'_> {
         wrappers.find_map(|argv| rules.allowed.find(&Spelling::written(self.arena, argv)))
     }
 
+    /// A file adds nothing if the folder that is searched is as restricted: that is judged anyway.
+    #[cold]
+    fn found(&self, places: &Places<'_>, access: &Access<'_>) -> Outcome {
+        let restriction = |path: &str| {
+            let access = Access::reading(path);
+            let target = PathTarget::new(self.arena, places, &access);
+            strictest(self.chain, None, |_, rules| {
+                rules.paths.strictest(&target).filter(|hit| hit.is_sure)
+            })
+        };
+        let Some(Outcome::Restricted(set, hit)) = restriction(access.path) else {
+            return Outcome::Free;
+        };
+        let is_as_strict =
+            |path: &str| restriction(path).is_some_and(|it| it.verdict() >= hit.verdict());
+        if is_as_strict(access.written) {
+            return Outcome::Free;
+        }
+        let mut ends = access.path.match_indices('/').map(|(at, _)| at).filter(|at| *at > 0);
+        Outcome::Opens(
+            set,
+            hit,
+            ends.find(|end| is_as_strict(&access.path[..*end])).unwrap_or(access.path.len()),
+        )
+    }
+
     #[inline(never)]
     fn file(&self, access: &Access<'_>) -> Outcome {
         let places = if access.is_real {
@@ -306,6 +336,9 @@ impl Judge<'_> {
             &self.places
         };
         let (target, mode) = (PathTarget::new(self.arena, places, access), access.mode);
+        if let Origin::Found(_) = mode.origin {
+            return self.found(places, access);
+        }
         let is_output = mode.writes && mode.origin == Origin::Redirection;
         let restricted = strictest(self.chain, guards::file(places, access), |_, rules| {
             let by_path = rules.paths.strictest(&target);

@@ -243,6 +243,10 @@ class Run(Handle):
         with self._driver.current() as machine:
             return machine.run(self.id)
 
+    def _path_rules(self) -> _native.Chain:
+        with self._driver.current() as machine:
+            return machine.path_rules(self.id)
+
     def _context(self) -> Json:
         with self._driver.current() as machine:
             return machine.context(self.id)

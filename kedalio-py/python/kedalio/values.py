@@ -40,6 +40,8 @@ class Place(TypedDict, total=False):
     """The branch that is checked out."""
     links: Links | None
     """Symbolic links, each with its target."""
+    files: Iterable[AnyPath] | None
+    """Restricted files that exist. A search or a copy that would open one is refused."""
 
 
 class Context(Place, total=False):
@@ -153,7 +155,7 @@ def delegation(argument: str, value: object) -> Json | None:
 
 def place(keywords: Place) -> Json:
     for key in keywords.keys() - Place.__optional_keys__:
-        message = f"`{key}` is not an argument; a call can set cwd, branch and links"
+        message = f"`{key}` is not an argument; a call can set cwd, branch, links and files"
         raise ArgumentTypeError(message, argument=key)
     context = _native.checked_context("/", keywords)
     del context["worktree"]

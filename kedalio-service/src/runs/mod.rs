@@ -3,6 +3,7 @@
 mod audit;
 mod connections;
 mod follow_ups;
+mod long_calls;
 mod metering;
 
 use std::sync::Arc;
@@ -13,8 +14,8 @@ use kedalio_api::{
     NewMessage, NewQuestion, Push, Shortfall, Spend, StartedRun, WaitResult,
 };
 use kedalio_core::{
-    Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, InboxEntry, Outcome,
-    Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
+    Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, HiddenPaths, InboxEntry,
+    Outcome, Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
 };
 
 pub(crate) use self::audit::AuditTrail;
@@ -39,7 +40,9 @@ part! {
         settings: Arc<Settings>,
         cache: Arc<TeamCache>,
         auth: Arc<Auth>,
-        audit: Arc<AuditTrail>,
+        audit: Arc<AuditTrail>;
+        /// Long calls take turns, which bounds their memory and leaves the other cores free.
+        long_calls: Arc<tokio::sync::Mutex<()>>,
         }
 }
 
@@ -72,6 +75,10 @@ impl Runs {
     /// Decides a tool call, and puts the verdict on the audit trail.
     pub async fn call(&self, caller: &Caller, run: &RunId, mut call: ToolCall) -> Result<Ruling> {
         let (actor, asked) = (caller.actor()?, AuditedCall::of(&mut call));
+        if long_calls::is_long([&call.input]) {
+            let ruling = Box::pin(self.long_call(caller, run, call)).await?;
+            return self.audit.record(run, asked, ruling).await;
+        }
         // Most calls change nothing, and authenticating the caller has just refreshed the cache.
         let ruled = self.cache.read_known_team(run.team(), |team| {
             team.may_see(&actor, run)?;
@@ -108,9 +115,24 @@ impl Runs {
         if body.calls.len() > CHECKS_MAX {
             return Err(InvalidInput::TooManyChecks { max: CHECKS_MAX }.into());
         }
-        let check = |team: &Team, call| Ok(team.check(run, call, CallLocation::default())?);
-        let check_all = |team: &Team, _| body.calls.iter().map(|call| check(team, call)).collect();
-        self.cache.read_as(caller, run, check_all).await
+        let (is_long, id) =
+            (long_calls::is_long(body.calls.iter().map(|call| &call.input)), run.clone());
+        let check_all = move |team: &Team| {
+            body.calls
+                .iter()
+                .map(|call| Ok(team.check(&id, call, CallLocation::default())?))
+                .collect()
+        };
+        if !is_long {
+            return self.cache.read_as(caller, run, |team, _| check_all(team)).await;
+        }
+        let team = self.cache.read_as(caller, run, |team, _| Ok(team.clone())).await?;
+        self.aside(move || check_all(&team)).await?
+    }
+
+    /// The rules that restrict what a run reads.
+    pub async fn hidden_paths(&self, caller: &Caller, run: &RunId) -> Result<HiddenPaths> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.hidden_paths(run)?)).await
     }
 
     /// Reserves money for a model call.

@@ -28,6 +28,7 @@ message-touches_host_token = tocca il token dell’host
 message-may_touch_host_token = potrebbe toccare il token dell’host
 message-touches_other_run = tocca i file di un altro run
 message-may_touch_other_run = potrebbe toccare i file di un altro run; indica il percorso per esteso
+message-opens_restricted_file = una ricerca o una copia aprirebbe questo file, nominato da una regola { $list }; va escluso
 message-protected_path = scrive in un percorso protetto, che nessuna regola allow copre
 message-engine_never_asks = è rifiutata, perché { $engine } non chiede mai
 message-recently_denied = è appena stata negata nella richiesta { $request }{ $note ->

@@ -34,16 +34,26 @@ pub(super) fn section(
             _ => {}
         }
     }
-    // An output stands under its call, and a cost beside the row that it paid for.
-    let mut rows: Vec<(&Step, Vec<&StepContent>)> = Vec::new();
+    // An output stands under its call. A cost stands beside the answer that it paid for, which may
+    // have been recorded just before it or just after.
+    let (mut rows, mut costs) = (Vec::<(&Step, Vec<&StepContent>)>::new(), Vec::new());
+    let mut is_answering = false;
     for step in steps {
         match (&step.content, rows.last_mut()) {
+            (StepContent::Cost { .. }, Some((_, own))) if is_answering && own.is_empty() => own.push(&step.content),
+            (StepContent::Cost { .. }, _) => costs.push(&step.content),
             (StepContent::Output { id, .. }, _) if calls.contains(id) => {}
-            (StepContent::Cost { .. }, Some((_, costs))) => costs.push(&step.content),
-            (StepContent::Cost { .. }, None) => {}
-            _ => rows.push((step, Vec::new())),
+            (StepContent::Said { .. } | StepContent::Thought { .. } | StepContent::Call { .. }, _) => {
+                rows.push((step, std::mem::take(&mut costs)));
+                is_answering = true;
+            }
+            _ => {
+                rows.push((step, Vec::new()));
+                is_answering = false;
+            }
         }
     }
+    rows.last_mut().into_iter().for_each(|(_, own)| own.append(&mut costs));
     let first = steps.first().filter(|first| first.number > 1 && steps.len() == PAGE as usize);
     html! {
         section #conversation {
@@ -82,14 +92,14 @@ fn row(
         StepContent::Thought { text } => {
             ("aside", t!(locale, "conversation-thought"), folded(text, ui::prose))
         }
-        StepContent::Call { id, tool, .. } => {
+        StepContent::Call { id, tool, verdict, .. } => {
             let body = html! {
                 (call(locale, &step.content))
-                @if let Some(given) = outputs.get(id) { (output(locale, given)) }
+                @if let Some(given) = outputs.get(id) { (output(locale, given, *verdict == Verdict::Deny)) }
             };
             ("call", tool_name(tool).to_owned(), body)
         }
-        other => ("call", t!(locale, "conversation-earlier-call"), output(locale, other)),
+        other => ("call", t!(locale, "conversation-earlier-call"), output(locale, other, false)),
     };
     html! {
         li.step.(class) id={ "step-" (step.number) } {
@@ -151,12 +161,12 @@ fn call(locale: &Locale, call: &StepContent) -> Markup {
     }
 }
 
-fn output(locale: &Locale, output: &StepContent) -> Markup {
+fn output(locale: &Locale, output: &StepContent, was_denied: bool) -> Markup {
     let StepContent::Output { text, is_error, .. } = output else { return html! {} };
     let (text, count) = (text.trim_end(), lines(text));
     html! {
         .output.failed[*is_error] {
-            @if *is_error { span.small { (t!(locale, "conversation-failed")) } }
+            @if *is_error && !was_denied { span.small { (t!(locale, "conversation-failed")) } }
             @if !text.is_empty() {
                 (block(t!(locale, "conversation-output", count = count), text, ui::code_block))
             }

@@ -62,7 +62,7 @@ pub(crate) fn run(args: CheckArgs) -> Result<()> {
     let workspace = Workspace::around(&cwd);
     let files = args.settings.read(&workspace)?;
     let pool = settings::pool(&files, SettingsFile::load_with_warnings)?;
-    let mut context = workspace.context(&cwd, &call);
+    let mut context = workspace.context(&cwd, &call, pool.chain());
     context.protected = args.protected;
 
     let verdict = pool.chain().check(&call, &context).verdict();

@@ -97,7 +97,7 @@ fn edit(file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<bool
 /// Replaces the file atomically. A symbolic link stays one, and the file keeps its mode.
 fn replace(path: &Path, text: &str) -> Result<()> {
     let absolute = std::path::absolute(path)?.to_string_lossy().into_owned();
-    let target = kedalio_host::resolve_links([absolute]).into_values().next();
+    let target = kedalio_disk::resolve_links([absolute]).into_values().next();
     let path = target.as_deref().map_or(path, Path::new);
     let folder = path.parent().context("it is in no folder")?;
     fs::create_dir_all(folder)?;

@@ -95,7 +95,7 @@ fn decide() -> Result<Value> {
     let pool = settings::pool(&files, SettingsFile::load)?;
     let call = Call::new(tool_name, tool_input);
     call.validate()?;
-    let context = workspace.context(&cwd, &call);
+    let context = workspace.context(&cwd, &call, pool.chain());
 
     let decision = pool.chain().check(&call, &context);
     let permission = match decision.verdict() {

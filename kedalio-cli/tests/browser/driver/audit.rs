@@ -23,6 +23,23 @@ const FIND_PROBLEMS: &str = r#"
     return problems;
 "#;
 
+/// Puts the Italian page in place of this one for a while, if its address gives one.
+const SHOW_ITALIAN: &str = r#"
+    return fetch(location.href, { headers: { "Accept-Language": "it" } }).then(async (response) => {
+        if (!response.ok || response.redirected) return false;
+        const [english, focused] = [document.body, document.activeElement];
+        if (english.querySelector(":popover-open")) return false;
+        const italian = new DOMParser().parseFromString(await response.text(), "text/html");
+        const opened = [...english.querySelectorAll("details")].map((it) => it.open);
+        italian.querySelectorAll("details").forEach((it, at) => (it.open = opened[at]));
+        document.body = italian.body;
+        window.showEnglish = () => {
+            document.body = english;
+            focused.focus();
+        };
+        return true;
+    }).catch(() => false)"#;
+
 impl Browser {
     /// Checks the current screen with axe-core, and that it fits a phone's width, no script
     /// failed, and the content policy refused nothing.
@@ -43,6 +60,14 @@ impl Browser {
                     fs::write(folder.join(&file), self.screenshot(size, theme)).unwrap();
                     assert_eq!(self.run(FIND_PROBLEMS), json!([]), "{file}");
                     self.emulate(size, theme);
+                }
+                if self.run(SHOW_ITALIAN) == true {
+                    for (size, theme) in [(DESKTOP, "dark"), (PHONE, "light")] {
+                        let file = format!("{name}-{}-italian.png", size.0);
+                        fs::write(folder.join(file), self.screenshot(size, theme)).unwrap();
+                        self.emulate(size, theme);
+                    }
+                    self.run("window.showEnglish()");
                 }
             }
         }

@@ -64,7 +64,8 @@ class ChainJudge:
     on_ask: OnAsk | None
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
-        place = await anyio.to_thread.run_sync(location_of, tool, input, self.context, cwd)
+        rules = self.chain
+        place = await anyio.to_thread.run_sync(location_of, rules, tool, input, self.context, cwd)
         decision = self.chain.check(tool, input, **self.context | place)
         # A chain has no owner to confirm a serious call, so nobody is asked about one.
         if decision.verdict != "ask":
@@ -83,7 +84,8 @@ class RunJudge:
         self.on_ask = on_ask
 
     async def refusal(self, tool: str, input: Json, cwd: str) -> str | None:
-        place = await anyio.to_thread.run_sync(location_of, tool, input, self.context, cwd)
+        rules = self.run._path_rules()
+        place = await anyio.to_thread.run_sync(location_of, rules, tool, input, self.context, cwd)
         ruling = self.run.call(tool, input, **place)
         request = ruling.request
         if request is None:

@@ -1,17 +1,17 @@
-"""Reads a call's git branch and symbolic links from the disk, which rules never do."""
+"""Reads a call's git branch, links and restricted files from the disk, which rules never do."""
 
 import subprocess
 
-from kedalio import _native, paths
+from kedalio import Chain, _native
 from kedalio.values import Json
 
 
-def location_of(tool: str, input: Json, context: Json, cwd: str) -> Json:
-    """The directory, the branch and the symbolic links of a call, as they are at this moment."""
+def location_of(rules: Chain, tool: str, input: Json, context: Json, cwd: str) -> Json:
+    """Where a call is made, and what it would meet there at this moment."""
     here: Json = {**context, "cwd": cwd}
-    links = _native.find_links(paths(tool, input, **here))
+    links, files = _native.look(rules, tool, input, **here)
     branch = _branch(context["worktree"]) or context.get("branch")
-    return {"cwd": cwd, "branch": branch, "links": context.get("links", {}) | links}
+    return {"cwd": cwd, "branch": branch, "links": links, "files": files}
 
 
 def _branch(worktree: str) -> str | None:
