@@ -14,6 +14,7 @@ pub struct Chain {
     delegations: Arc<[Delegation]>,
     levels: usize,
     pub(crate) restricts_paths: bool,
+    pub(crate) path_filter: crate::path_filter::PathFilter,
     pub(crate) restricts_clauses: bool,
     /// The root allows every command only by default, which covers no push but a run's own.
     pub(crate) is_shell_default: bool,
@@ -47,8 +48,9 @@ impl Chain {
     fn of(levels: usize, delegations: Arc<[Delegation]>) -> Self {
         let rules = || delegations.iter().map(Delegation::rule_set);
         let restricts_paths = rules().any(|rules| rules.paths.has_restrictions());
+        let path_filter = rules().fold(Default::default(), |all, rules| rules.paths.filter.union(&all));
         let restricts_clauses = rules().any(|rules| rules.clauses.has_texts());
-        Self { delegations, levels, restricts_paths, restricts_clauses, is_shell_default: false }
+        Self { delegations, levels, restricts_paths, path_filter, restricts_clauses, is_shell_default: false }
     }
 
     /// The delegations, root first, without the owner's rules.

@@ -38,6 +38,7 @@ mod message;
 #[cfg(feature = "openapi")]
 mod openapi;
 mod path;
+mod path_filter;
 mod permissions;
 mod pool;
 mod problem;

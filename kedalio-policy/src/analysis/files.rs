@@ -5,6 +5,7 @@ use super::{Access, AccessMode, Action, Argv, Mentions, Origin, Stdin, UNKNOWN, 
 use crate::Uncertainty;
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, join, names, resolve_links};
+use crate::path_filter::PathFilter;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Redirect};
 
@@ -181,11 +182,29 @@ impl<'a> Walker<'a, '_> {
         let is_wanted = match self.interest.mentions {
             Mentions::None => false,
             Mentions::Outside => !self.stays_inside(arg.text),
-            Mentions::All => true,
+            Mentions::All => !self.is_filtered_out(arg),
         };
         if is_wanted {
             self.mention_parts(arg, mode);
         }
+    }
+
+    /// Leaves out the mentions that neither the filter nor a guard can care about.
+    pub(crate) fn filter_mentions(&mut self, filter: &'a PathFilter) {
+        let guarded = [self.places.host_token, self.places.runs_root];
+        if !guarded.into_iter().flatten().any(|place| self.places.in_worktree(place)) {
+            self.mention_filter = Some(filter);
+        }
+    }
+
+    fn is_filtered_out(&mut self, arg: Arg<'a>) -> bool {
+        let Some(filter) = self.mention_filter.filter(|_| arg.kind == Kind::Literal) else { return false };
+        let directories = self.state.directories;
+        if !std::ptr::eq(self.filtered_directories.0, directories) {
+            let is_plain = |it: &Arg<'_>| it.kind == Kind::Literal && !filter.may_match(it.text);
+            self.filtered_directories = (directories, directories.iter().all(is_plain));
+        }
+        self.filtered_directories.1 && self.stays_inside(arg.text) && !filter.may_match(arg.text)
     }
 
     /// Reports only what the guards are about: the host's token, and other runs' files.
@@ -197,7 +216,7 @@ impl<'a> Walker<'a, '_> {
             [host_token, runs_root].into_iter().flatten().any(|place| below(path, place).is_some())
                 && below(path, worktree).is_none()
         };
-        for path in code.text.split(is_separator).filter(is_guarded) {
+        for path in pieces(code.text).filter(is_guarded) {
             self.mention(code.part(path));
         }
     }
@@ -208,7 +227,7 @@ impl<'a> Walker<'a, '_> {
         let leaves = |byte: u8| {
             let previous = std::mem::replace(&mut before, byte);
             matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
-                || (byte == b'/' && is_separator(char::from(previous)))
+                || (byte == b'/' && is_separator(previous))
         };
         let is_inside = |dir: &Arg<'_>| self.places.in_worktree(dir.text);
         !text.bytes().any(leaves)
@@ -219,8 +238,8 @@ impl<'a> Walker<'a, '_> {
     #[inline(never)]
     fn mention_parts(&mut self, arg: Arg<'a>, mode: AccessMode) {
         let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
-        let whole = Some(arg.text).filter(|text| is_one_name && text.contains(is_separator));
-        for text in whole.into_iter().chain(arg.text.split(is_separator)) {
+        let whole = Some(arg.text).filter(|text| is_one_name && text.bytes().any(is_separator));
+        for text in whole.into_iter().chain(pieces(arg.text)) {
             if text.trim_matches(HOLE).is_empty() {
                 continue;
             }
@@ -230,8 +249,11 @@ impl<'a> Walker<'a, '_> {
                 _ if has_glob(text) => Kind::Glob,
                 _ => Kind::Literal,
             };
-            let file = self.at_home(Arg { text, raw: arg.raw, kind });
-            self.touch(file, mode);
+            let piece = Arg { text, raw: arg.raw, kind };
+            // The whole has been through the filter already.
+            if (text.len(), kind) == (arg.text.len(), arg.kind) || !self.is_filtered_out(piece) {
+                self.touch(self.at_home(piece), mode);
+            }
         }
     }
 
@@ -246,29 +268,26 @@ impl<'a> Walker<'a, '_> {
     }
 }
 
-fn is_separator(character: char) -> bool {
-    matches!(
-        character,
-        ' ' | '\t'
-            | '\n'
-            | '"'
-            | '\''
-            | '`'
-            | '='
-            | ':'
-            | ','
-            | ';'
-            | '('
-            | ')'
-            | '<'
-            | '>'
-            | '|'
-            | '&'
-            | '@'
-            | '{'
-            | '}'
-            | '\\'
-    )
+#[inline]
+fn is_separator(byte: u8) -> bool {
+    static IS_SEPARATOR: [bool; 256] = {
+        let (mut table, mut separators) = ([false; 256], " \t\n\"'`=:,;()<>|&@{}\\".as_bytes());
+        while let [separator, rest @ ..] = separators {
+            (table[*separator as usize], separators) = (true, rest);
+        }
+        table
+    };
+    IS_SEPARATOR[usize::from(byte)]
+}
+
+/// The runs of text between separators.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = &text[text.bytes().position(|byte| !is_separator(byte))?..];
+        let piece;
+        (piece, text) = text.split_at(text.bytes().position(is_separator).unwrap_or(text.len()));
+        Some(piece)
+    })
 }
 
 /// Whether a path is a stream that every process has, and no file.

@@ -31,6 +31,7 @@ use bumpalo::Bump;
 use crate::arena::Arena;
 use crate::call::Tool;
 use crate::path::Places;
+use crate::path_filter::PathFilter;
 use crate::programs::{Arg, Invocation, Kind, SafetyClass};
 use crate::search::Searcher;
 use crate::syntax::{Command, HOLE};
@@ -234,6 +235,10 @@ pub(crate) struct Walker<'a, 's> {
     links: Vec<(&'a str, &'a str)>,
     /// The searches so far, if they are being listed.
     searches: Option<Vec<crate::Search>>,
+    /// What a mention inside the worktree must pass to be worth reporting.
+    mention_filter: Option<&'a PathFilter>,
+    /// The directories that were last put to that filter, and whether none of them passed.
+    filtered_directories: (&'a [Arg<'a>], bool),
     pipelines: usize,
     /// How many more bytes may be copied or walked again. This keeps time and memory linear.
     fuel: Option<usize>,
@@ -314,6 +319,8 @@ impl<'a, 's> Walker<'a, 's> {
             deferred_scripts: Vec::new(),
             links: Vec::new(),
             searches: None,
+            mention_filter: None,
+            filtered_directories: (&[], false),
             pipelines: 0,
             fuel: None,
             fuel_reserve: 0,

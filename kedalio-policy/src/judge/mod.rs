@@ -101,6 +101,7 @@ pub(crate) fn judge(
         arena: &arena,
         places,
         real_places: OnceCell::new(),
+        is_worktree_named: OnceCell::new(),
         call: &whole,
         line: (tool == Tool::Shell).then_some(text),
         line_rules: OnceCell::new(),
@@ -122,7 +123,11 @@ pub(crate) fn judge(
     let covered_reads = mentions != Mentions::None;
     let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses };
     let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
-    Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
+    let mut walker = Walker::new(&arena, context, places, interest, &mut sink);
+    if mentions == Mentions::All && context.links.is_empty() {
+        walker.filter_mentions(&chain.path_filter);
+    }
+    walker.walk(call, tool, text);
 }
 
 /// What the chain restricts about a call as a whole.
@@ -163,6 +168,7 @@ struct Judge<'a> {
     arena: &'a Bump,
     places: Places<'a>,
     real_places: OnceCell<Places<'a>>,
+    is_worktree_named: OnceCell<bool>,
     call: &'a ToolCall<'a>,
     /// The command line, when the tool is a shell.
     line: Option<&'a str>,
@@ -302,6 +308,17 @@ impl Judge<'_> {
         wrappers.find_map(|argv| rules.allowed.find(&Spelling::written(self.arena, argv)))
     }
 
+    /// False if surely no rule restricts the path. The worktree's own names are looked at only once.
+    #[inline]
+    fn may_restrict(&self, access: &Access<'_>) -> bool {
+        let (filter, worktree) = (&self.chain.path_filter, self.places.worktree);
+        match below(access.path, worktree) {
+            _ if access.kind != Kind::Literal || access.mode.tree && access.mode.writes => true,
+            Some(rest) => *self.is_worktree_named.get_or_init(|| filter.may_match(worktree)) || filter.may_match(rest),
+            None => filter.may_match(access.path),
+        }
+    }
+
     /// A file adds nothing if the folder that is searched is as restricted: that is judged anyway.
     #[cold]
     fn found(&self, places: &Places<'_>, access: &Access<'_>) -> Outcome {
@@ -339,9 +356,10 @@ impl Judge<'_> {
         if let Origin::Found(_) = mode.origin {
             return self.found(places, access);
         }
+        let may_match = self.may_restrict(access);
         let is_output = mode.writes && mode.origin == Origin::Redirection;
         let restricted = strictest(self.chain, guards::file(places, access), |_, rules| {
-            let by_path = rules.paths.strictest(&target);
+            let by_path = if may_match { rules.paths.strictest(&target) } else { None };
             let by_target =
                 if is_output { rules.clauses.strictest_redirection(&target) } else { None };
             max_by_key(by_target, by_path, |hit| hit.map(Hit::verdict))

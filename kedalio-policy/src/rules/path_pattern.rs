@@ -199,6 +199,16 @@ impl PathPattern {
         })
     }
 
+    /// The longest text that is in a name of every path that it matches.
+    pub(super) fn needed_text(&self) -> String {
+        let texts = self.names.iter().flat_map(|name| match name {
+            Name::AnyDepth => Default::default(),
+            Name::Literal(name) => [name.clone(), String::new()],
+            Name::Glob(glob) => <[String; 2]>::from(glob.ends()),
+        });
+        texts.max_by_key(String::len).unwrap_or_default()
+    }
+
     /// The places of its `**`s, as bits.
     #[inline]
     fn loops(&self) -> u128 {

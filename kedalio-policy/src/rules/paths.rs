@@ -11,6 +11,7 @@ use crate::analysis::{Access, Origin};
 use crate::error::RuleError;
 use crate::glob::Match;
 use crate::path::{Places, below};
+use crate::path_filter::PathFilter;
 use crate::programs::Kind;
 use crate::{Hint, Isolation, RuleFault, Verdict};
 
@@ -24,6 +25,7 @@ pub(super) enum Family {
 pub(crate) struct PathRules {
     allowed: Index<PathRule>,
     restricted: Index<PathRule>,
+    pub(crate) filter: PathFilter,
     /// The `!` patterns of every list.
     exceptions: Vec<PathRule>,
 }
@@ -95,7 +97,7 @@ impl PathRules {
             }
             None => {
                 for pattern in PathPattern::broadly(text)? {
-                    insert(&mut self.restricted, rule(pattern));
+                    self.restrict(rule(pattern));
                 }
             }
         }
@@ -103,7 +105,12 @@ impl PathRules {
     }
 
     pub(super) fn restrict_all(&mut self, id: RuleId, family: Family) {
-        insert(&mut self.restricted, PathRule { id, family, pattern: PathPattern::everything() });
+        self.restrict(PathRule { id, family, pattern: PathPattern::everything() });
+    }
+
+    fn restrict(&mut self, rule: PathRule) {
+        self.filter.add(&rule.pattern.needed_text());
+        insert(&mut self.restricted, rule);
     }
 
     pub(crate) fn has_restrictions(&self) -> bool {
