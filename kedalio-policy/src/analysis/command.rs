@@ -121,8 +121,11 @@ impl<'a> Walker<'a, '_> {
     /// Walks a command whose words are known, and returns the state after its failure.
     pub(super) fn exec(&mut self, argv: Argv<'a>) -> State<'a> {
         let Some((&program, args)) = argv.words.split_first() else { return self.state };
-        let name = base_name(program.text);
-        let is_path = name.len() < program.text.len();
+        let written = base_name(program.text);
+        let is_path = written.len() < program.text.len();
+        // On macOS `GIT` runs git, and so does `=git` in its shell.
+        let name = self.lowercase(written.strip_prefix('=').unwrap_or(written));
+        let is_plain = std::ptr::eq(name, program.text);
         let is_unknown = match program.kind {
             Kind::Literal => false,
             Kind::Glob | Kind::Unknown => name.contains(HOLE) || has_glob(name),
@@ -136,7 +139,7 @@ impl<'a> Walker<'a, '_> {
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
-        let mut safety = self.safety(argv, is_path, &invocation);
+        let mut safety = self.safety(argv, is_plain, &invocation);
         let before = self.state;
         let has_global = invocation.flags.first().is_some_and(|first| first.global);
         let moves = invocation.roles.has(Role::Directory);
@@ -145,16 +148,19 @@ impl<'a> Walker<'a, '_> {
         if invocation.program().special == Special::Pushes {
             invocation = self.spell_out_push(invocation);
         }
-        if has_global && plain.is_none() {
+        if has_global && plain.is_none() && invocation.subcommands > 0 {
             safety = SafetyClass::Ordinary;
         }
         let exec = Exec { plain, ..self.describe(argv, name, invocation, safety) };
         (self.sink)(Action::Exec(&exec));
 
         if let Some(&(sudo, depth)) = self.scope.sudo
-            && (is_path || self.scope.depth > depth)
+            && (!is_plain || self.scope.depth > depth)
         {
             self.report_under(sudo, name, args);
+            if name != written {
+                self.report_under(sudo, written, args);
+            }
         }
         if is_path {
             self.mention_as(program, AccessMode::NAME_READ);
@@ -166,7 +172,7 @@ impl<'a> Walker<'a, '_> {
         if moves {
             (self.state.directories, failed.directories) = (before.directories, before.directories);
         }
-        if is_path {
+        if !is_plain {
             self.merge_in(before);
         }
         if !self.functions.is_empty() {
@@ -208,9 +214,19 @@ impl<'a> Walker<'a, '_> {
             invocation,
             safety,
             covered: self.scope.covered || safety == SafetyClass::Transparent,
+            is_guess: self.scope.is_guess,
             pipeline: self.scope.pipeline.unwrap_or(0),
             directories: self.state.directories,
             variables: self.state.variables,
+        }
+    }
+
+    /// On macOS and the BSDs options end at the first operand, so a later one's value is a file.
+    fn late_values(&mut self, invocation: &Invocation<'a>) {
+        let late = invocation.flags.iter().filter(|flag| !flag.leading && !flag.has(Role::Pattern));
+        for value in late.filter_map(|flag| flag.value).filter(|value| !value.raw.starts_with('-'))
+        {
+            self.touch(value, AccessMode::READ);
         }
     }
 
@@ -221,6 +237,12 @@ impl<'a> Walker<'a, '_> {
         match special {
             Special::Finds => self.find(exec),
             _ => self.operand_effects(exec),
+        }
+        if invocation.program().options_first {
+            self.late_values(invocation);
+        }
+        if invocation.program().may_run {
+            self.guess(exec);
         }
         self.agent(invocation);
         if let Stdin::Text(code) = self.scope.stdin

@@ -11,20 +11,33 @@ const NAME_BYTES_MAX: usize = 255;
 impl<'a> Walker<'a, '_> {
     #[inline(never)]
     pub(super) fn find(&mut self, exec: &Exec<'a>) {
-        let is_switch = |arg: &&Arg<'_>| {
-            matches!(arg.text, "-H" | "-L" | "-P" | "-E" | "-X" | "-x" | "-s" | "-d" | "-f" | "--")
-                || arg.text.starts_with("-O")
-        };
-        let args = &exec.argv.words[1..];
-        let mut args = &args[args.iter().take_while(is_switch).count()..];
-        if let [option, _, rest @ ..] = args
-            && option.text == "-D"
+        let (mut args, mut roots) = (&exec.argv.words[1..], self.list(0));
+        while let [option, rest @ ..] = args
+            && let Some(letters) = option.text.strip_prefix('-')
         {
-            args = rest;
+            // BSD's switches cluster, and its `-f` names a folder to search.
+            let other = letters.trim_start_matches(['H', 'L', 'P', 'E', 'X', 'x', 's', 'd']);
+            args = match (other, rest) {
+                ("f", [root, rest @ ..]) => {
+                    roots.push(*root);
+                    rest
+                }
+                ("D", [_, rest @ ..]) => rest,
+                _ if other.starts_with('f') && other.contains(['/', '.']) => {
+                    roots.push(option.part(&other[1..]));
+                    rest
+                }
+                _ if matches!(other, "" | "-") || other.starts_with('O') => rest,
+                _ => break,
+            };
         }
         let is_root = |arg: &&Arg<'_>| !arg.text.starts_with('-') && !matches!(arg.text, "(" | "!");
-        let (roots, expression) = args.split_at(args.iter().take_while(is_root).count());
-        let roots = if roots.is_empty() { &[HERE] } else { roots };
+        let (named, expression) = args.split_at(args.iter().take_while(is_root).count());
+        let roots = match (roots.as_slice(), named) {
+            ([], []) => &[HERE],
+            ([], _) => named,
+            (given, _) => self.chained(given, named),
+        };
         let deletes = exec.invocation.roles.has(Role::InPlace);
         let name = only_name(expression).filter(|name| name.text.len() <= NAME_BYTES_MAX);
         for &root in roots {
@@ -91,7 +104,9 @@ fn only_name<'a>(expression: &[Arg<'a>]) -> Option<Arg<'a>> {
     let is_plain =
         !expression.iter().any(|arg| matches!(arg.text, "-o" | "-or" | "!" | "-not" | ","));
     let acts = |arg: &Arg<'_>| {
-        arg.text == "-delete" || arg.text.starts_with("-exec") || arg.text.starts_with("-ok")
+        matches!(arg.text, "-delete" | "-rm")
+            || arg.text.starts_with("-exec")
+            || arg.text.starts_with("-ok")
     };
     let tests = &expression[..expression.iter().position(acts).unwrap_or(expression.len())];
     let name = tests.windows(2).find(|pair| matches!(pair[0].text, "-name" | "-iname"))?[1];

@@ -5,12 +5,15 @@
 //! hands each [`Action`] to its caller as it is found.
 
 mod agents;
+mod awk;
 mod builtins;
+mod code;
 mod command;
 mod expand;
 mod files;
 mod find;
 mod git;
+mod guesses;
 mod operands;
 mod output;
 mod push;
@@ -79,12 +82,14 @@ pub(crate) struct Exec<'a> {
     pub(crate) argv: Argv<'a>,
     /// Another spelling that allow rules may match: a git command without its harmless options.
     pub(crate) plain: Option<Argv<'a>>,
-    /// The program's base name. It is empty when the command only assigns.
+    /// The program's base name, in lower case. It is empty when the command only assigns.
     pub(crate) name: &'a str,
     pub(crate) invocation: Invocation<'a>,
     pub(crate) safety: SafetyClass,
     /// The rule of the command that runs it covers it, so only restrictions apply.
     pub(crate) covered: bool,
+    /// It may be only text in another command's arguments, so no rule surely matches it.
+    pub(crate) is_guess: bool,
     /// The same for all stages of one pipeline.
     pub(crate) pipeline: usize,
     pub(crate) directories: &'a [Arg<'a>],
@@ -215,6 +220,8 @@ pub(crate) struct Walker<'a, 's> {
     places: Places<'a>,
     interest: Interest,
     sink: &'s mut dyn FnMut(Action<'_>),
+    /// Which programs are worth a guess. Without it the walk makes none.
+    is_watched: Option<&'s dyn Fn(&str) -> bool>,
 
     /// The state in which the next command starts, if the last one succeeded.
     state: State<'a>,
@@ -245,6 +252,9 @@ struct Scope<'a> {
     elsewhere: bool,
     /// It is a second reading of a command that has been walked already.
     is_respelled: bool,
+    is_guess: bool,
+    /// It is a guess at words that may be no command at all.
+    may_be_prose: bool,
     /// What it prints goes to a substitution or down a pipe.
     is_captured: bool,
     stdin: Stdin<'a>,
@@ -299,6 +309,7 @@ impl<'a, 's> Walker<'a, 's> {
             places,
             interest,
             sink,
+            is_watched: None,
             state: State::new(arena, places.cwd, context.branch.as_deref()),
             jumped: None,
             scope: Scope::default(),
@@ -365,6 +376,19 @@ impl<'a, 's> Walker<'a, 's> {
         let mut text = bumpalo::collections::String::with_capacity_in(bytes, self.arena);
         parts.iter().for_each(|part| text.push_str(part));
         text.into_bump_str()
+    }
+
+    #[inline]
+    fn lowercase<'t>(&self, name: &'t str) -> &'t str
+    where
+        'a: 't,
+    {
+        if !name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            return name;
+        }
+        let copy = self.arena.alloc_str(name);
+        copy.make_ascii_lowercase();
+        copy
     }
 
     fn chained<T: Copy>(&self, first: &[T], second: &[T]) -> &'a [T] {

@@ -86,8 +86,11 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         let mut words = self.list(rest.len() + 2);
-        words.extend(alias.split(' ').map(Arg::literal).chain(rest.iter().copied()));
-        let scope = Scope { is_respelled: true, ..self.scope };
+        let spelled =
+            |word| if word == "*" { &exec.name[root.program.prefix.len()..] } else { word };
+        words.extend(alias.split(' ').map(spelled).map(Arg::literal).chain(rest.iter().copied()));
+        // Aliases may name each other, but a name that loses its prefix never comes back.
+        let scope = Scope { is_respelled: root.program.prefix.is_empty(), ..self.scope };
         self.within(scope, |walker| walker.run_inner(words.into_bump_slice(), None));
     }
 
@@ -215,6 +218,21 @@ impl<'a> Walker<'a, '_> {
             words.iter().position(|arg| special == Special::Feeds && arg.text.starts_with(":::"));
         let (words, inputs) = words.split_at(end.unwrap_or(words.len()));
         inputs.iter().skip(1).for_each(|&input| self.mention(input));
+        // With no command, `parallel` runs each input.
+        if words.is_empty() && inputs.first().is_some_and(|mark| mark.text == ":::") {
+            inputs[1..].iter().for_each(|&input| self.run_script(input));
+        }
+        // Whoever quotes a later word, as in `sh -c 'a b'`, means it to stay one. An option such as
+        // `parallel -q` or `watch -x` makes it so.
+        let has_blank = |word: &Arg<'_>| word.text.contains(' ');
+        if let [program, args @ ..] = words
+            && special != Special::Evaluates
+            && !has_blank(program)
+            && args.iter().any(has_blank)
+        {
+            let invocation = Invocation { command: words, ..exec.invocation };
+            self.command_of(&Exec { invocation, ..*exec });
+        }
         let texts: Vec<_> = words.iter().map(|word| word.text).collect();
         let mut text = texts.join(" ");
         if special == Special::Feeds {
@@ -244,7 +262,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Walks a script in the current shell. The rule of the command that runs it covers it.
     pub(super) fn evaluate(&mut self, script: Arg<'a>) -> State<'a> {
-        self.deeper(Scope { covered: true, ..self.scope }, |walker| {
+        self.deeper(Scope { covered: true, may_be_prose: false, ..self.scope }, |walker| {
             if script.has_holes() {
                 walker.unknown(Uncertainty::DynamicScript);
             }

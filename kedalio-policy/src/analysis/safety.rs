@@ -2,23 +2,23 @@
 
 use super::operands::split_pattern;
 use super::variables::is_numeric;
-use super::{Argv, Walker, name_of, sed};
+use super::{Argv, Walker, awk, name_of, sed};
 use crate::programs::variables::{is_harmless, is_plain_shell_option, is_sensitive, is_volatile};
-use crate::programs::{Arg, Invocation, Kind, Operands, Role, SafetyClass, Special};
+use crate::programs::{Arg, Flag, Invocation, Kind, Operands, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, assigned_name, leading_name};
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn safety(
         &self,
         argv: Argv<'a>,
-        is_path: bool,
+        is_plain: bool,
         invocation: &Invocation<'a>,
     ) -> SafetyClass {
         // Only a program that is named plainly is surely the one in the tables.
         let [program, args @ ..] = argv.words else { return SafetyClass::Ordinary };
         let is_expanded =
             !std::ptr::eq(program.raw, program.text) && program.raw.contains(['$', '`']);
-        if is_path || is_expanded {
+        if !is_plain || is_expanded {
             return SafetyClass::Ordinary;
         }
         match self.own_safety(args, invocation) {
@@ -38,14 +38,20 @@ impl<'a> Walker<'a, '_> {
         let keeps = match program.safety {
             _ if program.special == Special::Sed => return sed::safety(invocation),
             SafetyClass::Ordinary | SafetyClass::Editing => true,
-            // Any operand but a format sets the clock.
+            _ if program.special == Special::Awk => awk::is_read_only(invocation),
+            // Any operand but a format sets the clock. An older BSD's `-d 1` sets summer time.
             _ if program.special == Special::Dates => {
+                let sets_summer_time = |flag: &Flag<'_>| {
+                    flag.name == "d"
+                        && flag.value.is_some_and(|value| value.text.parse::<i64>().is_ok())
+                };
                 is_safe
+                    && !invocation.flags.iter().any(sets_summer_time)
                     && !invocation.may_shift
                     && invocation.operands.iter().all(|operand| operand.arg.text.starts_with('+'))
             }
             _ if matches!(program.special, Special::Jq | Special::Ps)
-                && prints_environment(invocation) =>
+                && prints_environment(args, invocation) =>
             {
                 false
             }
@@ -58,7 +64,7 @@ impl<'a> Walker<'a, '_> {
             SafetyClass::Listing(operands_max) => {
                 let lists =
                     roles.has(Role::Lists) || invocation.own_operands().len() <= operands_max;
-                is_safe && !may_hide && lists && all_listed()
+                is_safe && !may_hide && lists && invocation.command.is_empty() && all_listed()
             }
             SafetyClass::VersionOnly => {
                 roles.has(Role::Lists)
@@ -140,12 +146,17 @@ fn has_harmless_prefix(argv: Argv<'_>, invocation: &Invocation<'_>) -> bool {
 
 /// Whether `jq` or `ps` prints the environment, which the baseline does not cover.
 #[inline(never)]
-fn prints_environment(invocation: &Invocation<'_>) -> bool {
+fn prints_environment(args: &[Arg<'_>], invocation: &Invocation<'_>) -> bool {
     match invocation.program().special {
         Special::Jq => {
             split_pattern(invocation).0.iter().any(|pattern| in_filter(pattern.arg.text))
         }
-        _ => invocation.has_flag("E") || in_bsd_options(invocation),
+        // Which letters take a value differs between systems, so any `E` among them counts.
+        _ => {
+            args.iter().any(|arg| {
+                arg.text.starts_with('-') && !arg.text.starts_with("--") && arg.text.contains('E')
+            }) || in_bsd_options(invocation)
+        }
     }
 }
 
@@ -158,12 +169,12 @@ fn in_filter(filter: &str) -> bool {
     })
 }
 
-/// The `e` among the letters that `ps` takes with no dash. A value follows some of them.
+/// The `e` or `E` among the letters that `ps` takes with no dash. A value follows some of them.
 fn in_bsd_options(invocation: &Invocation<'_>) -> bool {
     let mut is_value = false;
     invocation.operands.iter().map(|operand| operand.arg.text).any(|word| {
         let are_letters = !is_value && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
         is_value = are_letters && word.ends_with(['k', 'o', 'O', 'U']);
-        are_letters && word.contains('e')
+        are_letters && word.contains(['e', 'E'])
     })
 }

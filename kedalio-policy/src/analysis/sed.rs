@@ -10,15 +10,21 @@ use nom::{IResult, Parser as _};
 
 use super::NUMBER;
 use super::operands::split_pattern;
-use crate::programs::{Arg, Invocation, Kind, Role, SafetyClass};
+use crate::programs::{Arg, Flag, Invocation, Kind, Role, SafetyClass};
 
 type Recognized<'a> = IResult<&'a str, (), ()>;
 
 #[inline(never)]
 pub(super) fn safety(invocation: &Invocation<'_>) -> SafetyClass {
     let operand = split_pattern(invocation).0.iter().map(|operand| operand.arg);
+    // BSD's `-l` takes no value, and its options end at the first operand, which is then the script.
+    let hides_script = |flag: &Flag<'_>| {
+        flag.is("f")
+            || flag.name == "l"
+            || (flag.is("e") && !flag.leading && !invocation.operands[0].arg.text.is_empty())
+    };
     let is_plain = operand.chain(invocation.values(Role::Pattern)).all(only_prints)
-        && !(invocation.may_hide_words() || invocation.has_flag("f"));
+        && !(invocation.may_hide_words() || invocation.flags.iter().any(hides_script));
     match (is_plain, invocation.roles.has(Role::InPlace)) {
         (true, true) => SafetyClass::Editing,
         (true, false) if !invocation.roles.has(Role::Unsafe) => SafetyClass::ReadOnly,

@@ -27,7 +27,7 @@ pub(crate) fn explain(
     let mut seen = HashSet::new();
     judge(chain, call, context, |judged, outcome| {
         verdict = verdict.max(outcome.verdict());
-        let is_command = matches!(judged, Judged::Action(Action::Exec(exec)) if exec.safety != SafetyClass::Transparent);
+        let is_command = matches!(judged, Judged::Action(Action::Exec(exec)) if exec.safety != SafetyClass::Transparent && !exec.is_guess);
         if outcome == Outcome::Free && !is_command {
             return;
         }

@@ -118,7 +118,11 @@ pub(crate) fn judge(
     let covered_reads = mentions != Mentions::None;
     let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses };
     let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
-    Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
+    let is_watched =
+        |name: &str| chain.delegations().iter().any(|set| set.rule_set().restricted.names(name));
+    Walker::new(&arena, context, places, interest, &mut sink)
+        .guessing(&is_watched)
+        .walk(call, tool, text);
 }
 
 /// What the chain restricts about a call as a whole.

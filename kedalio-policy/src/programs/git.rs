@@ -5,12 +5,17 @@ use super::Role::{
     Attached, Directory, Lists, Names, NewBranch, Pattern, Reads, Runs, Switch, Unsafe, Value,
     Writes,
 };
-use super::SafetyClass::{Listing, ReadOnly};
+use super::SafetyClass::{Listing, ReadOnly, VersionOnly};
 use super::{Operands, Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[git("git")
     .special(Special::Git)
-    .synonyms("branch -D|branch -d -f|branch -df|branch --delete --force")
+    .synonyms(
+        "branch -D|branch -d -f|branch -df|branch --delete --force, add|stage, blame|annotate, \
+        push > send-pack|http-push|subtree push",
+    )
+    .safety(VersionOnly)
+    .with(Lists, "-v|--version -h|--help --html-path --man-path --info-path")
     .with(Switch, "-P|--no-pager -p|--paginate --no-optional-locks --bare")
     .with(Value, "--namespace --attr-source --super-prefix")
     .with(Attached, "--exec-path")
@@ -42,18 +47,40 @@ const fn showing(names: &'static str, operands: Operands) -> Program {
 }
 
 const SUBCOMMANDS: &[Program] = &[
-    showing("log show shortlog whatchanged rev-list", Named).examples(&[
+    showing("log show shortlog whatchanged rev-list range-diff", Named).examples(&[
         ("git log --grep .env -- a", "read-only git; read a"),
         ("git show HEAD:a", "read-only git; name HEAD:a; name HEAD; name a"),
         ("git log --output=a", "run git; write a"),
     ]),
-    showing("diff blame", Tracked).examples(&[("git diff a", "read-only git; read a")]),
+    showing("diff diff-files diff-index diff-tree blame annotate", Tracked).examples(&[("git diff a", "read-only git; read a")]),
     showing("reflog", Named)
         .subcommands(&[git("expire delete drop write")])
         .examples(&[("git reflog", "read-only git"), ("git reflog expire", "run git")]),
-    git("status ls-tree rev-parse describe merge-base cat-file show-ref for-each-ref name-rev version")
+    git("status ls-tree rev-parse describe merge-base cat-file show-ref for-each-ref name-rev version \
+        cherry count-objects show-branch patch-id var check-attr check-mailmap check-ref-format")
         .safety(ReadOnly)
         .examples(&[("git status -s", "read-only git")]),
+    git("fsck")
+        .safety(ReadOnly)
+        .with(Unsafe, "--lost-found")
+        .examples(&[("git fsck", "read-only git"), ("git fsck --lost", "run git")]),
+    program("help", Data)
+        .safety(Listing(1))
+        .with(Switch, "-a|--all -g|--guides -c|--config")
+        .examples(&[("git help push", "read-only git"), ("git help -w push", "run git")]),
+    git("notes")
+        .with(Switch, "-f|--force")
+        .with(Value, "-m|--message --strategy")
+        .with(Names, "--ref")
+        .with(Reads, "-F|--file")
+        .subcommands(&[
+            program("list show get-ref", Data).safety(Listing(1)),
+            git("add append").with(Switch, "-f|--force").with(Value, "-m|--message").with(Reads, "-F|--file"),
+        ])
+        .examples(&[("git notes show", "read-only git"), ("git notes add -m .env", "run git")]),
+    git("sparse-checkout")
+        .subcommands(&[git("list").safety(Listing(0))])
+        .examples(&[("git sparse-checkout list", "read-only git")]),
     git("ls-files")
         .safety(ReadOnly)
         .with(Switch, "--exclude --exclude-standard")
@@ -81,7 +108,7 @@ const SUBCOMMANDS: &[Program] = &[
         .with(Attached, "-S|--gpg-sign -u|--untracked-files")
         .with(Reads, "-F|--file -t|--template")
         .examples(&[("git commit -am .env", "run git")]),
-    git("merge pull revert cherry-pick notes")
+    git("merge pull revert cherry-pick")
         .with(Switch, "--no-verify --squash --abort --no-ff --ff-only -r|--rebase -f|--force")
         .with(Value, "-m|--message -X|--strategy-option --strategy")
         .with(Reads, "-F|--file")
@@ -207,11 +234,11 @@ const SUBCOMMANDS: &[Program] = &[
         .with(Runs, "--tree-filter --index-filter --env-filter --msg-filter --commit-filter --setup")
         .examples(&[("git filter-branch --setup make", "run git; inner make")]),
     git("bisect")
-        .subcommands(&[program("run", Command(0))])
+        .subcommands(&[program("run", Command(0)), git("log").safety(Listing(0))])
         .examples(&[("git bisect run make", "run git; inner make")]),
     git("submodule")
         .special(Special::MakesRepository)
-        .subcommands(&[program("foreach", Script(0)).special(Special::Elsewhere)])
+        .subcommands(&[program("foreach", Script(0)).special(Special::Elsewhere), git("status").safety(Listing(usize::MAX)).with(Switch, "--cached --recursive")])
         .examples(&[("git submodule foreach git push", "run git; inner git push; push ?")]),
 ];
 

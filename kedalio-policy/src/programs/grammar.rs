@@ -12,7 +12,8 @@ use super::{Operands, Program, Role, Syntax, TABLES, program};
 static BY_NAME: LazyLock<FxHashMap<&'static str, LazyGrammar>> =
     LazyLock::new(|| entries(TABLES.into_iter().flatten()));
 
-static UNKNOWN_PROGRAM: Program = program("", Operands::Named).with(Role::Value, "--message");
+static UNKNOWN_PROGRAM: Program =
+    program("", Operands::Named).may_run().with(Role::Value, "--message");
 static UNKNOWN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(&UNKNOWN_PROGRAM, &[]));
 
 type LazyGrammar = (&'static Program, OnceLock<Box<Grammar>>);
@@ -97,9 +98,12 @@ impl Grammar {
         let unversioned = || {
             let (start, _) =
                 name.ends_with(|ch: char| ch.is_ascii_digit()).then(|| name.split_once('.'))??;
-            BY_NAME.get(start).filter(|(program, _)| !program.alias.is_empty())
+            BY_NAME.get(start).filter(|(program, _)| {
+                !program.alias.is_empty() && start.ends_with(|ch: char| ch.is_ascii_digit())
+            })
         };
-        match BY_NAME.get(name).or_else(unversioned) {
+        let of_git = || name.starts_with("git-").then(|| BY_NAME.get("git-*"))?;
+        match BY_NAME.get(name).or_else(unversioned).or_else(of_git) {
             Some((program, grammar)) => grammar.get_or_init(|| Box::new(Self::new(program, &[]))),
             None => &UNKNOWN,
         }

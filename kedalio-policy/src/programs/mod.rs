@@ -43,10 +43,17 @@ pub(crate) struct Program {
     unordered: bool,
     /// Its own options may also follow its subcommand.
     options_anywhere: bool,
-    /// Groups of leading words that mean the same, with `*` for the name of a script.
+    /// On macOS and the BSDs, it takes every word after its first operand for a file.
+    pub(crate) options_first: bool,
+    /// It may run a command that its arguments spell, in a way that no table can tell.
+    pub(crate) may_run: bool,
+    /// Groups of leading words that mean the same, with `*` for the name of a script. Those after a
+    /// `>` are special cases: a rule for the others catches them, but not the reverse.
     pub(crate) synonyms: &'static str,
     /// Another command that it is the same as, which restrictive rules and guards see too.
     pub(crate) alias: &'static str,
+    /// What its names start with. A `*` in its alias stands for the rest of the name.
+    pub(crate) prefix: &'static str,
     options: [&'static str; Role::COUNT],
     pub(crate) subcommands: &'static [Program],
     #[cfg(test)]
@@ -233,6 +240,9 @@ const fn program(names: &'static str, operands: Operands) -> Program {
         options_anywhere: false,
         synonyms: "",
         alias: "",
+        prefix: "",
+        options_first: false,
+        may_run: matches!(operands, Operands::CommandAfterDashes),
         options: [""; Role::COUNT],
         subcommands: &[],
         #[cfg(test)]
@@ -272,6 +282,18 @@ impl Program {
 
     const fn options_anywhere(self) -> Self {
         Self { options_anywhere: true, ..self }
+    }
+
+    const fn options_first(self) -> Self {
+        Self { options_first: true, ..self }
+    }
+
+    const fn may_run(self) -> Self {
+        Self { may_run: true, ..self }
+    }
+
+    const fn prefix(self, prefix: &'static str) -> Self {
+        Self { prefix, ..self }
     }
 
     const fn synonyms(self, synonyms: &'static str) -> Self {

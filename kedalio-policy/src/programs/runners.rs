@@ -8,8 +8,8 @@ use super::Role::{
     Attached, Directory, Inline, Lists, Names, Placeholder, Reads, Runs, Switch, Unsafe, Value,
     Writes,
 };
-use super::SafetyClass::Transparent;
-use super::{Program, Special, program};
+use super::SafetyClass::{Listing, Transparent};
+use super::{Program, Special, Syntax, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("timeout gtimeout", Command(1))
@@ -75,11 +75,33 @@ pub(super) const PROGRAMS: &[Program] = &[
             ("sudo -u dev make", "run sudo; inner make"),
             ("sudo -e a", "run sudo; write a"),
         ]),
+    // With no operand it prints the machine's kind. With one, on macOS, it runs that.
+    program("arch", Command(0))
+        .syntax(Syntax::Words)
+        .safety(Listing(0))
+        .with(Value, "-arch -d")
+        .with(Names, "-e")
+        .examples(&[("arch", "read-only arch"), ("arch -arch arm64 make", "run arch; inner make")]),
+    program("xcrun", Command(0))
+        .syntax(Syntax::Words)
+        .with(Value, "-sdk -toolchain")
+        .with(Lists, "-f|-find")
+        .examples(&[
+            ("xcrun --sdk macosx make", "run xcrun; inner make"),
+            ("xcrun -f make", "run xcrun"),
+        ]),
+    program("sandbox-exec", Command(0))
+        .with(Value, "-n -p -D")
+        .with(Reads, "-f")
+        .examples(&[("sandbox-exec -n a make", "run sandbox-exec; inner make")]),
+    program("caffeinate", Command(0))
+        .with(Value, "-t -w")
+        .examples(&[("caffeinate -t 60 make", "run caffeinate; inner make")]),
     program("exec", Command(0))
         .with(Value, "-a")
         .examples(&[("exec -a b make", "run exec; inner make")]),
     program(
-        "setsid busybox toybox unbuffer chronic caffeinate coproc nocorrect cross-env fakeroot \
+        "setsid busybox toybox unbuffer chronic coproc nocorrect cross-env fakeroot \
          torsocks proxychains valgrind rtk unshare firejail entr",
         Command(0),
     )

@@ -16,7 +16,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .special(Special::Formats)
         .examples(&[("printf -v PATH %s x", "read-only printf; run PATH=?")]),
     program(
-        "pwd which type tr whoami id groups uname arch nproc uptime free sleep seq basename \
+        "pwd which type tr whoami id groups uname nproc uptime free sleep seq basename \
          dirname expr",
         Data,
     )
@@ -31,10 +31,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("date", Data)
         .safety(ReadOnly)
         .special(Special::Dates)
-        .with(Value, "-d|--date")
+        .with(Value, "-d|--date -v")
         .with(Reads, "-r|--reference -f|--file")
         .with(Attached, "-I")
-        .with(Unsafe, "-s|--set -f|--file")
+        .with(Unsafe, "-s|--set -f|--file -t")
         .examples(&[("date -Iseconds", "read-only date"), ("date -s 1", "run date")]),
     program("hostname", Data)
         .safety(Listing(0))

@@ -8,15 +8,31 @@ use super::Role::{
 use super::SafetyClass::{Listing, ReadOnly};
 use super::{Program, Special, Syntax, program};
 
+const SED: Program = program("sed", PatternThenRead)
+    .safety(ReadOnly)
+    .special(Special::Sed)
+    .with(Value, "-e|--expression -l|--line-length")
+    .with(Attached, "-i|-I|--in-place")
+    .with(Reads, "-f|--file")
+    .with(Pattern, "-e -f")
+    .with(InPlace, "-i")
+    .with(Unsafe, "-i -f")
+    .may_run();
+
 pub(super) const PROGRAMS: &[Program] = &[
-    program("cat tac rev nl realpath readlink cmp comm strings od hexdump cksum", Read)
+    program("cat tac rev nl realpath readlink cmp comm strings od cksum", Read)
         .safety(ReadOnly)
         .examples(&[("cat -n a - b", "read-only cat; read a; read b")]),
+    program("hexdump", Read)
+        .safety(ReadOnly)
+        .with(Reads, "-f|--format-file")
+        .examples(&[("hexdump -fa b", "read-only hexdump; read a; read b")]),
     program("md5sum sha1sum sha256sum sha512sum shasum", Read)
         .safety(ReadOnly)
         .with(Value, "-a")
         .examples(&[("shasum -a 256 a", "read-only shasum; read a")]),
     program("head tail", Read)
+        .options_first()
         .safety(ReadOnly)
         .with(Value, "-n|--lines -c|--bytes")
         .examples(&[("head -n 5 a", "read-only head; read a")]),
@@ -26,6 +42,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Unsafe, "--files0-from")
         .examples(&[("wc -l a", "read-only wc; read a")]),
     program("cut", Read)
+        .options_first()
         .safety(ReadOnly)
         .with(Value, "-d|--delimiter -f|--fields -c|--characters -b|--bytes")
         .examples(&[("cut -d / -f 2 a", "read-only cut; read a")]),
@@ -34,21 +51,28 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Attached, "-d")
         .examples(&[("paste -sd/ a", "read-only paste; read a")]),
     program("base64", Read)
-        .safety(ReadOnly)
-        .with(Value, "-w|--wrap")
+        // FreeBSD's port writes to a second operand.
+        .safety(Listing(1))
+        .options_first()
+        .with(Switch, "-d|-D|--decode --ignore-garbage")
+        .with(Reads, "-i|--input")
+        .with(Value, "-w|--wrap -b|--break")
         .with(Writes, "-o|--output")
         .with(Unsafe, "-o")
         .examples(&[("base64 -w 0 a", "read-only base64; read a")]),
     program("stat", Read)
+        .options_first()
+        .with(Attached, "-f -t")
         .safety(ReadOnly)
         .with(Value, "-c|--format --printf")
         .examples(&[("stat -c %s a", "read-only stat; read a")]),
     program("file", Read)
         .safety(ReadOnly)
-        .with(Reads, "-f|--files-from -m|--magic-file")
+        .with(Reads, "-f|--files-from -m|--magic-file -M")
         .with(Unsafe, "-C|--compile -f")
         .examples(&[("file a", "read-only file; read a")]),
     program("ls", Read)
+        .options_first()
         .safety(ReadOnly)
         .defaults_here()
         .with(Switch, "-a|--all")
@@ -60,21 +84,23 @@ pub(super) const PROGRAMS: &[Program] = &[
         .defaults_here()
         .recursive()
         .with(Value, "-L -I -P")
+        .with(Reads, "--hintro --houtro --infofile --gitfile")
         .with(Writes, "-o")
         .with(Unsafe, "-o -R")
         .examples(&[("tree -L 2 -I .git", "read-only tree; read ./**")]),
     program("du", Read)
+        .options_first()
         .safety(ReadOnly)
         .defaults_here()
         .recursive()
-        .with(Value, "-d|--max-depth --exclude")
+        .with(Value, "-d|--max-depth --exclude -B -I -t")
         .with(Reads, "-X|--exclude-from --files0-from")
         .with(Unsafe, "--files0-from")
         .examples(&[("du -d 1 a", "read-only du; read a/**")]),
     program("diff", Read)
         .safety(ReadOnly)
         .with(Switch, "--ignore-case --ignore-all-space")
-        .with(Value, "-U -C -x|--exclude -I --label")
+        .with(Value, "-U -C -x|--exclude -I -L|--label -A -D -F -S -W")
         .with(Reads, "--from-file --to-file -X|--exclude-from")
         .with(Recursive, "-r|--recursive")
         .examples(&[("diff -r a b", "read-only diff; read a/**; read b/**")]),
@@ -100,9 +126,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Switch, "-c|--count -i|--ignore-case")
         .with(
             Value,
-            "-e|--regexp -A|--after-context -B|--before-context -C|--context -m|--max-count \
+            "-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count \
              --exclude --exclude-dir --label --group-separator --binary-files -D|--devices",
         )
+        // On macOS it does not take the next word.
+        .with(Attached, "--context")
         .with(Names, "--include -d|--directories")
         .with(Reads, "-f|--file --exclude-from")
         .with(Pattern, "-e -f")
@@ -152,7 +180,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .with(Reads, "-newer -files0-from")
         .with(Writes, "-fprint -fprint0 -fprintf -fls")
-        .with(InPlace, "-delete")
+        .with(InPlace, "-delete|-rm")
         .with(
             Unsafe,
             "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls -files0-from",
@@ -162,28 +190,25 @@ pub(super) const PROGRAMS: &[Program] = &[
             ("find a -delete", "run find; read a/**; write a/*/**"),
             ("find -name '*.o' -exec rm {} +", "run find; read ./**; editing rm; write *.o"),
         ]),
-    program("sed gsed", PatternThenRead)
-        .safety(ReadOnly)
-        .special(Special::Sed)
-        .with(Value, "-e|--expression -l|--line-length")
-        .with(Attached, "-i|-I|--in-place")
-        .with(Reads, "-f|--file")
-        .with(Pattern, "-e -f")
-        .with(InPlace, "-i")
-        .with(Unsafe, "-i -f")
-        .examples(&[
-            ("sed -n '/.env/,5p' a", "read-only sed; read a"),
-            ("sed -i.bak s/a/b/ c", "editing sed; write c"),
-            ("sed 's/a/b/w c'", "run sed; name s/a/b/w c; name s/a/b/w; name c"),
-        ]),
+    Program { names: "gsed", ..SED }
+        .alias("sed")
+        .examples(&[("gsed p", "read-only gsed; inner sed p")]),
+    SED.options_first().examples(&[
+        ("sed -n '/.env/,5p' a", "read-only sed; read a"),
+        ("sed -i.bak s/a/b/ c", "editing sed; write c"),
+        ("sed 's/a/b/w c'", "run sed; name s/a/b/w c; name s/a/b/w; name c"),
+    ]),
     program("awk gawk mawk nawk", PatternThenRead)
+        .safety(ReadOnly)
+        .options_first()
+        .may_run()
         .special(Special::Awk)
         .with(Value, "-F|--field-separator")
         .with(Names, "-v|--assign -i|--include -e|--source")
         .with(Reads, "-f|--file")
         .with(Pattern, "-f -e")
         .with(InPlace, "-i")
-        .examples(&[("awk -F : '/.env/' a", "run awk; read a")]),
+        .examples(&[("awk -F : '/.env/' a", "read-only awk; read a")]),
     program("jq", PatternThenRead)
         .special(Special::Jq)
         .safety(ReadOnly)

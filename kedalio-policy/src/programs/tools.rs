@@ -46,13 +46,20 @@ const COMPOSE: Program = tool("compose")
     ]);
 
 const PYTHON: Program = tool("python")
+    .may_run()
     .safety(VersionOnly)
     .with(Names, "-c")
     .with(Starts, "-m")
     .with(Lists, "-V|--version");
 
+const MAKE: Program = tool("make")
+    .unordered()
+    .with(Switch, "-s|--silent -k|--keep-going -B|--always-make -n|--dry-run")
+    .with(Names, "-C|--directory -f|--file|--makefile");
+
 pub(super) const PROGRAMS: &[Program] = &[
     tool("npm")
+.may_run()
         .options_anywhere()
         .synonyms(
             "install|i|add, uninstall|remove|rm|un|r, run *|run-script *|rum *|urn *, run|run-script, \
@@ -64,6 +71,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[RUNS_PACKAGE.with(Runs, "-c|--call")])
         .examples(&[("npm -w a exec -- make", "run npm; inner make")]),
     tool("pnpm yarn bun")
+.may_run()
         .options_anywhere()
         .synonyms(
             "*|run *|run-script *, install|i, remove|rm|uninstall|un, test|t, update|up|upgrade",
@@ -168,21 +176,23 @@ pub(super) const PROGRAMS: &[Program] = &[
         ])
         .examples(&[("gh pr create -t .env -F a", "run gh; read a")]),
     tool("cargo")
+.may_run()
         .options_anywhere()
         .synonyms("build|b, check|c, test|t, run|r, remove|rm")
         .with(Switch, "-q|--quiet -v|--verbose -r|--release -f|--force --locked --offline")
         .with(Value, "-p|--package --color -Z")
         .with(Names, "--manifest-path --config")
         .examples(&[("cargo -q test -p a", "run cargo; name test")]),
-    tool("make gmake")
-        .unordered()
-        .with(Switch, "-s|--silent -k|--keep-going -B|--always-make -n|--dry-run")
-        .with(Names, "-C|--directory -f|--file|--makefile")
+    Program { names: "gmake", ..MAKE }.alias("make").examples(&[("gmake", "run gmake; inner make")]),
+    MAKE
         .examples(&[("make -C a b", "run make; name a; name b")]),
-    tool("go terraform tofu java")
+    tool("go java").may_run().syntax(Syntax::Words).examples(&[("go -C=a vet", "run go; name a; name vet")]),
+    tool("terraform tofu")
+        .synonyms("destroy|apply -destroy")
         .syntax(Syntax::Words)
         .examples(&[("terraform -chdir=a plan", "run terraform; name a; name plan")]),
     tool("node")
+.may_run()
         .safety(VersionOnly)
         .with(Names, "-e|--eval -r|--require")
         .with(Lists, "-v|--version")
@@ -195,7 +205,13 @@ pub(super) const PROGRAMS: &[Program] = &[
     tool("pip").alias("pip3").examples(&[("pip -V", "run pip; inner pip3 -V")]),
     tool("pip3 pip2").alias("pip").examples(&[("pip3 -V", "run pip3; inner pip -V")]),
     tool("hub").alias("git").examples(&[("hub push", "run hub; name push; inner git push; push ?")]),
-    tool("git-push").alias("git push").examples(&[("git-push", "run git-push; inner git push; push ?")]),
+    tool("git-*").prefix("git-").alias("git *").examples(&[("git-push", "run git-push; inner git push; push ?")]),
+    // GNU's programs, as Homebrew and the BSDs' ports name them.
+    tool("gcat gchmod gchown gcp gdd genv gfind ggrep gln gmv grm gshred gtar gtee gxargs")
+        .prefix("g")
+        .alias("*")
+        .examples(&[("grm a", "run grm; name a; inner rm a; write a")]),
+    tool("man").with(Runs, "-P|--pager").examples(&[("man -P make a", "run man; inner make; name a")]),
     program("kill", Data)
         .syntax(Syntax::Words)
         .synonyms("-9|-KILL|-SIGKILL|-s 9|-s KILL|-s SIGKILL")
@@ -214,6 +230,95 @@ pub(super) const PROGRAMS: &[Program] = &[
         .with(Value, "-s|--sandbox -c|--config -m|--model -a|--ask-for-approval")
         .with(Names, "-C|--cd --add-dir -i|--image")
         .examples(&[("codex exec --yolo", "run codex; SandboxOff")]),
+];
+
+/// Programs whose arguments are text or names, even when those spell a command.
+pub(crate) const TEXT_PROGRAMS: &[&str] = &[
+    "apropos",
+    "cowsay",
+    "figlet",
+    "help",
+    "info",
+    "killall",
+    "logger",
+    "notify-send",
+    "pgrep",
+    "pidof",
+    "pkill",
+    "pytest",
+    "say",
+    "shellcheck",
+    "shfmt",
+    "terminal-notifier",
+    "tldr",
+    "wall",
+    "whatis",
+    "whence",
+    "where",
+    "whereis",
+];
+
+/// After one of these as a program's first word, the others name packages or topics.
+pub(crate) const NAMING_SUBCOMMANDS: &[&str] = &[
+    "add",
+    "help",
+    "info",
+    "install",
+    "list",
+    "reinstall",
+    "remove",
+    "search",
+    "show",
+    "uninstall",
+    "update",
+    "upgrade",
+];
+
+/// Options whose value is prose, whatever the program.
+pub(crate) const TEXT_OPTIONS: &[&str] = &[
+    "-m",
+    "--body",
+    "--comment",
+    "--description",
+    "--grep",
+    "--message",
+    "--notes",
+    "--prompt",
+    "--reason",
+    "--subject",
+    "--summary",
+    "--text",
+    "--title",
+];
+
+/// The functions with which other languages run a command. `script` ends AppleScript's words for it.
+pub(crate) const RUNNING_CALLS: &[&str] = &[
+    "call",
+    "capture2",
+    "capture3",
+    "check_call",
+    "check_output",
+    "Command",
+    "exec",
+    "execa",
+    "execFile",
+    "execFileSync",
+    "execSync",
+    "execute",
+    "getoutput",
+    "getstatusoutput",
+    "passthru",
+    "popen",
+    "Popen",
+    "popen3",
+    "proc_open",
+    "qx",
+    "run",
+    "script",
+    "shell_exec",
+    "spawn",
+    "spawnSync",
+    "system",
 ];
 
 /// Options of an agent that skip its sandbox or its permissions, by how their names begin.
@@ -251,7 +356,7 @@ const INTERPRETERS: &[&str] = &[
     "php",
     "lua",
     "luajit",
-    "Rscript",
+    "rscript",
     "julia",
     "java",
     "elixir",

@@ -15,7 +15,7 @@ const VALUE_BYTES_MAX: usize = 1024;
 #[derive(Clone, Debug, Default)]
 pub(super) struct CommandPattern {
     pub(super) assignments: Vec<(String, Term)>,
-    /// The program's base name. Absent for any program.
+    /// The program's base name, in lower case. Absent for any program.
     pub(super) name: Option<Term>,
     /// The program's path, when the rule gives one, and whether that is in a `bin` folder.
     pub(super) location: Option<(Term, bool)>,
@@ -50,6 +50,9 @@ impl Slot {
 impl CommandPattern {
     pub(super) fn matches(&self, target: &CommandTarget<'_>) -> Match {
         let mut program = self.program(target);
+        if target.exec.is_guess {
+            program = program.min(Match::possibly(!self.names_source_file(target.exec.name)));
+        }
         for (name, term) in &self.assignments {
             program = program.min(match target.exec.variables.get(name) {
                 None => Match::No,
@@ -71,6 +74,16 @@ impl CommandPattern {
         program.min(arguments)
     }
 
+    /// Whether a name matches only as `docker.go` does `docker:*`. Among arguments, that is a file.
+    #[cold]
+    fn names_source_file(&self, name: &str) -> bool {
+        name.rsplit_once('.').zip(self.name.as_ref()).is_some_and(|((stem, extension), own)| {
+            own.is_stem()
+                && own.matches_text(stem)
+                && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
+        })
+    }
+
     fn program(&self, target: &CommandTarget<'_>) -> Match {
         if self.name.as_ref().is_some_and(|name| !name.matches_text(target.exec.name)) {
             return Match::No;
@@ -85,7 +98,11 @@ impl CommandPattern {
                 Match::Yes
             }
             (Some(_), Some(word)) if !word.text.contains(['/', '.']) => Match::No,
-            (Some((path, _)), Some(word)) => path.matches(*word, target.base),
+            (Some((path, _)), Some(word)) => {
+                let folder = &word.text[..word.text.len() - target.exec.name.len()];
+                let text = [folder, target.exec.name].concat();
+                path.matches(Arg { text: &text, ..*word }, target.base)
+            }
         }
     }
 

@@ -126,7 +126,8 @@ impl RuleCommand {
             (pattern.operands, pattern.is_open) = (Some(vec![Slot::Gap]), true);
             return vec![pattern];
         };
-        let (name, is_stem) = (base_name(program), self.is_prefix && args.is_empty());
+        let (name, is_stem) =
+            (&*base_name(program).to_ascii_lowercase(), self.is_prefix && args.is_empty());
         if program.starts_with('*') && !is_star(program) {
             return vec![pattern];
         }
@@ -136,7 +137,8 @@ impl RuleCommand {
         if name.len() < program.len() {
             let is_installed =
                 program.starts_with('/') && program.contains("bin/") && pattern.name.is_some();
-            pattern.location = Some((Term::new(program, is_stem), is_installed));
+            let path = [&program[..program.len() - name.len()], name].concat();
+            pattern.location = Some((Term::new(&path, is_stem), is_installed));
         }
 
         let args =
@@ -224,7 +226,9 @@ impl RuleCommand {
         let (whole, program) = (self.words.join(" "), &self.words[0]);
         let folder =
             if program.starts_with('*') { 0 } else { program.len() - base_name(program).len() };
-        let text = collapse(&whole[folder..]);
+        let mut text = collapse(&whole[folder..]);
+        let name_end = text.find([' ', '*']).unwrap_or(text.len());
+        text[..name_end].make_ascii_lowercase();
         match text.strip_suffix(" *").or(self.is_prefix.then_some(&text)) {
             Some(start) => vec![Wildcard::new(start), Wildcard::new(&format!("{start} *"))],
             None => vec![Wildcard::new(&text)],
@@ -261,18 +265,23 @@ fn unquoted(word: &Word<'_>) -> String {
 fn with_synonyms(words: &[String]) -> Vec<Vec<String>> {
     let mut all = vec![words.to_vec()];
     let Some(program) = words.first() else { return all };
-    let groups = Grammar::of(base_name(program)).program.synonyms;
+    let name = base_name(program).to_ascii_lowercase();
+    if let Some(subcommand) = name.strip_prefix("git-").filter(|rest| !rest.is_empty()) {
+        all.push([&["git".to_owned(), subcommand.to_owned()], &words[1..]].concat());
+    }
+    let groups = Grammar::of(&name).program.synonyms;
     for group in groups.split(", ").filter(|group| !group.is_empty()) {
+        let (same, narrower) = group.split_once(" > ").unwrap_or((group, ""));
         for known in all.clone() {
             // The longest spelling that fits is the one meant: `run test` is not the script `run`.
-            let fits = group
+            let fits = same
                 .split('|')
                 .filter_map(|spelling| Some((spelling, script_in(spelling, &known[1..])?)));
             let Some((own, script)) = fits.max_by_key(|(own, _)| own.split(' ').count()) else {
                 continue;
             };
             let rest = &known[1 + own.split(' ').count()..];
-            for other in group.split('|') {
+            for other in same.split('|').chain(narrower.split_terminator('|')) {
                 let spelled = other.split(' ').map(|word| if word == "*" { script } else { word });
                 let words = [program.as_str()]
                     .into_iter()

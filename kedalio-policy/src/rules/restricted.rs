@@ -126,6 +126,15 @@ impl RestrictedCommands {
         self.index.insert(CommandRule { id, stage, pattern }, keys.into_iter().flatten());
     }
 
+    /// Whether some rule may be about the program of this name.
+    pub(crate) fn names(&self, program: &str) -> bool {
+        let is_named = |rule: &CommandRule| {
+            rule.pattern.name.as_ref().is_some_and(|name| name.matches_text(program))
+        };
+        atoms(program).next().is_some_and(|key| self.programs.contains_key(&key))
+            || self.index.unkeyed().any(is_named)
+    }
+
     /// The strictest rule that matches a command. `set` tells this delegation from the others.
     #[inline]
     pub(crate) fn strictest(

@@ -61,6 +61,10 @@ impl Term {
         self.text.matches(text)
     }
 
+    pub(super) fn is_stem(&self) -> bool {
+        matches!(self.text, TermText::Stem(_))
+    }
+
     /// Whether it is one word of letters, `-` and `_`.
     pub(super) fn is_plain(&self) -> bool {
         self.whole_atoms().is_some_and(|text| text.bytes().all(is_plain_byte))

@@ -234,3 +234,55 @@ fn a_mode_and_added_directories_keep_their_meaning() {
     );
     check(json!({"defaultMode": "bypassPermissions"}), "ask make");
 }
+
+#[test]
+fn the_baseline_covers_git_where_it_only_reads() {
+    check(
+        json!({}),
+        "allow git -v
+         ask   git --version --exec-path=bin
+         ask   git -c core.pager=make --version
+         allow git help rebase
+         ask   git help --web rebase
+         allow git diff-tree -r HEAD
+         ask   git diff-tree --output=a HEAD
+         allow git range-diff a...b
+         allow git show-branch
+         allow git fsck --full
+         ask   git fsck --lost-found
+         allow git notes show HEAD
+         ask   git notes --re list prune
+         allow git submodule status --recursive
+         ask   git submodule update
+         allow git bisect log
+         ask   git bisect reset
+         ask   git ls-remote origin",
+    );
+}
+
+#[test]
+fn the_baseline_covers_an_awk_program_that_only_prints() {
+    check(
+        json!({}),
+        r#"allow awk -F: -v n=3 'NR > n { print $2 }' notes
+           allow ls | awk '/a|b/ || $2 >= 5 { n += $2 / 2 } END { printf "%d > | \n", n }'
+           allow awk '{ print ($1 > 2) } $3 > 4' notes
+           allow awk '/^[[:space:]]*system/' notes
+           ask   awk 1 /etc/hosts
+           ask   awk '{ printf("a") >> "b" }'
+           ask   awk '{ print $1,⏎ $2 > "b" }'
+           ask   awk '{ print⏎ for (print > "b";;) exit }'
+           ask   awk '{ print | "sh" }'
+           ask   awk '{ getline a < "/etc/hosts" }'
+           ask   awk 'BEGIN { print ENVIRON["KEY"] }'
+           ask   awk 'BEGIN { ARGV[ARGC++] = "/etc/hosts" } 1'
+           ask   gawk 'BEGIN { f = "sys" "tem"; @f("make") }'
+           ask   awk '{ if (1) /"/; system("make") } # "'
+           ask   awk '/[/"]/ { system("make") } # "'
+           ask   awk '{ a = b++ / 2; print > "c"; d = 1 / 2 }'
+           ask   awk -f report.awk notes
+           ask   gawk -i inplace 1 notes
+           ask   gawk -o 1 notes
+           ask   awk "{ print $A }" notes"#,
+    );
+}

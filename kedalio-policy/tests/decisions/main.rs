@@ -8,6 +8,7 @@ mod limits;
 mod links;
 mod lints;
 mod loading;
+mod macos;
 mod paths;
 mod pools;
 mod pushed_files;
@@ -16,6 +17,7 @@ mod restricting;
 mod shell;
 mod suggestions;
 mod tools;
+mod wrappers;
 
 use kedalio_policy::{Call, Chain, Context, Delegation};
 use serde_json::Value;
