@@ -88,7 +88,7 @@ fn the_options_that_a_refusal_names_make_the_search_safe_and_allowed() {
             let mended = line.replace('@', &Vec::from_iter(options).join(" "));
             let (after, reasons) = judge(&top, list, &Call::bash(&mended));
             assert_eq!(verdict, Verdict::Deny);
-            assert!(after != Verdict::Deny && !leaks(&top, &mended), "{mended}: {reasons:?}");
+            assert!(after == Verdict::Allow && !leaks(&top, &mended), "{mended}: {reasons:?}");
         }
     }
     // The owner can still be asked for a folder that is named.
@@ -119,7 +119,7 @@ fn ripgrep_and_git_leave_out_what_is_ignored_unless_they_are_told_not_to() {
         (Call::bash("cp -r src build"), false),
         (Call::bash("rsync -a src/ build/"), false),
         (Call::bash("zip -r out.zip ."), true),
-        (Call::bash("zip -r out.zip . -x '*.env' '*.pem'"), false),
+        (Call::bash("zip -r out.zip . -x '*.env' -x '*.pem'"), false),
         (Call::bash("tar xf a.tar build"), false),
         (grep(json!({ "pattern": "KEY" })), false),
         (grep(json!({ "pattern": "KEY", "glob": "*.{rs,md}" })), false),
@@ -127,6 +127,10 @@ fn ripgrep_and_git_leave_out_what_is_ignored_unless_they_are_told_not_to() {
         (grep(json!({ "pattern": "KEY", "path": "build" })), true),
     ] {
         let (verdict, reasons) = judge(&top, "deny", &call);
-        assert_eq!(verdict == Verdict::Deny, is_refused, "{call:?}: {reasons:?}");
+        assert_eq!(
+            verdict,
+            if is_refused { Verdict::Deny } else { Verdict::Allow },
+            "{call:?}: {reasons:?}"
+        );
     }
 }

@@ -23,7 +23,13 @@ fn folded(window: [u8; WINDOW_MAX]) -> u32 {
 
 /// The last bytes of a text, after zeros if it is short.
 fn last_window(text: &[u8]) -> u32 {
-    folded(text.iter().rev().take(WINDOW_MAX).rev().fold([0; WINDOW_MAX], |[_, b, c, d], &byte| [b, c, d, byte]))
+    folded(
+        text.iter()
+            .rev()
+            .take(WINDOW_MAX)
+            .rev()
+            .fold([0; WINDOW_MAX], |[_, b, c, d], &byte| [b, c, d, byte]),
+    )
 }
 
 fn mask(length: usize) -> u32 {
@@ -49,7 +55,11 @@ impl PathFilter {
 
     pub(crate) fn union(mut self, other: &Self) -> Self {
         self.bits.iter_mut().zip(other.bits).for_each(|(own, more)| *own |= more);
-        Self { lengths: self.lengths | other.lengths, last_bytes: self.last_bytes | other.last_bytes, ..self }
+        Self {
+            lengths: self.lengths | other.lengths,
+            last_bytes: self.last_bytes | other.last_bytes,
+            ..self
+        }
     }
 
     /// Text that is not ASCII may fold to anything.
@@ -72,6 +82,7 @@ impl PathFilter {
         };
         has(window)
             || self.lengths != 1 << WINDOW_MAX
-                && (1..WINDOW_MAX).any(|length| self.lengths & 1 << length != 0 && has(window & mask(length)))
+                && (1..WINDOW_MAX)
+                    .any(|length| self.lengths & 1 << length != 0 && has(window & mask(length)))
     }
 }

@@ -198,13 +198,24 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn is_filtered_out(&mut self, arg: Arg<'a>) -> bool {
-        let Some(filter) = self.mention_filter.filter(|_| arg.kind == Kind::Literal) else { return false };
+        let Some(filter) =
+            self.mention_filter.filter(|_| matches!(arg.kind, Kind::Literal | Kind::Unknown))
+        else {
+            return false;
+        };
         let directories = self.state.directories;
         if !std::ptr::eq(self.filtered_directories.0, directories) {
-            let is_plain = |it: &Arg<'_>| it.kind == Kind::Literal && !filter.may_match(it.text);
+            let is_plain = |it: &Arg<'_>| {
+                it.kind == Kind::Literal
+                    && self.places.in_worktree(it.text)
+                    && !filter.may_match(it.text)
+            };
             self.filtered_directories = (directories, directories.iter().all(is_plain));
         }
-        self.filtered_directories.1 && self.stays_inside(arg.text) && !filter.may_match(arg.text)
+        self.filtered_directories.1
+            && self.links.is_empty()
+            && !may_leave(arg.text)
+            && !filter.may_match(arg.text)
     }
 
     /// Reports only what the guards are about: the host's token, and other runs' files.
@@ -223,16 +234,8 @@ impl<'a> Walker<'a, '_> {
 
     /// Whether no path in some text can lead out of the worktree.
     fn stays_inside(&self, text: &str) -> bool {
-        let mut before = b' ';
-        let leaves = |byte: u8| {
-            let previous = std::mem::replace(&mut before, byte);
-            matches!((previous, byte), (b'.', b'.' | b'*' | b'?' | b'[') | (_, b'~' | b'$'))
-                || (byte == b'/' && is_separator(previous))
-        };
         let is_inside = |dir: &Arg<'_>| self.places.in_worktree(dir.text);
-        !text.bytes().any(leaves)
-            && self.links.is_empty()
-            && self.state.directories.iter().all(is_inside)
+        !may_leave(text) && self.links.is_empty() && self.state.directories.iter().all(is_inside)
     }
 
     #[inline(never)]
@@ -266,6 +269,17 @@ impl<'a> Walker<'a, '_> {
         let home = self.places.home.map_or(UNKNOWN, Arg::literal);
         Arg { text: self.concat(&[home.text, rest]), raw: file.raw, kind: file.kind.max(home.kind) }
     }
+}
+
+/// Whether a path in some text may be absolute, start at a home folder, or climb.
+fn may_leave(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    bytes.iter().enumerate().any(|(at, byte)| match byte {
+        b'0'..=b'}' => false,
+        b'.' => matches!(bytes.get(at + 1), Some(b'.' | b'*' | b'?' | b'[')),
+        b'/' => at == 0 || is_separator(bytes[at - 1]),
+        _ => matches!(byte, b'~' | b'$'),
+    })
 }
 
 #[inline]

@@ -60,6 +60,8 @@ impl<'a> Walker<'a, '_> {
                 self.run_script(value);
             } else if flag.has(Role::Runs) {
                 self.run_script(value.part(self.concat(&[value.text, " $@"])));
+            } else if program.is_read_only() && flag.is("glob") && value.text.starts_with('!') {
+                // It names what is left out.
             } else if flag.known.is_none() || flag.has(Role::Names) {
                 let mode = if is_file_command { AccessMode::NAME_READ } else { AccessMode::NAME };
                 self.mention_as(value, mode);
@@ -174,7 +176,10 @@ impl<'a> Walker<'a, '_> {
         if files.is_empty() && (mode.tree || invocation.program().defaults_here) {
             self.touch(HERE, mode);
         }
-        self.touch_all(files, mode);
+        // Git's pathspec for what is left out.
+        let is_git = invocation.root.program.special == Special::Git;
+        let is_read = |file: &&Operand<'_>| !(is_git && file.arg.text.starts_with(":!"));
+        files.iter().filter(is_read).for_each(|file| self.touch(file.arg, mode));
     }
 
     /// The scripts of `sed` and `awk` are data, unless they can open files themselves.

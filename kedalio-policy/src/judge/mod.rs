@@ -123,11 +123,13 @@ pub(crate) fn judge(
     let covered_reads = mentions != Mentions::None;
     let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses };
     let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
+    let is_watched =
+        |name: &str| chain.delegations().iter().any(|set| set.rule_set().restricted.names(name));
     let mut walker = Walker::new(&arena, context, places, interest, &mut sink);
     if mentions == Mentions::All && context.links.is_empty() {
         walker.filter_mentions(&chain.path_filter);
     }
-    walker.walk(call, tool, text);
+    walker.guessing(&is_watched).walk(call, tool, text);
 }
 
 /// What the chain restricts about a call as a whole.
@@ -312,9 +314,17 @@ impl Judge<'_> {
     #[inline]
     fn may_restrict(&self, access: &Access<'_>) -> bool {
         let (filter, worktree) = (&self.chain.path_filter, self.places.worktree);
+        // A mention counts only by its names. Any other path may be unknown, or hold what is named.
+        let is_by_name = match access.mode.origin {
+            Origin::Mention => access.kind != Kind::Glob,
+            _ => access.kind == Kind::Literal && !(access.mode.tree && access.mode.writes),
+        };
         match below(access.path, worktree) {
-            _ if access.kind != Kind::Literal || access.mode.tree && access.mode.writes => true,
-            Some(rest) => *self.is_worktree_named.get_or_init(|| filter.may_match(worktree)) || filter.may_match(rest),
+            _ if !is_by_name => true,
+            Some(rest) => {
+                *self.is_worktree_named.get_or_init(|| filter.may_match(worktree))
+                    || filter.may_match(rest)
+            }
             None => filter.may_match(access.path),
         }
     }

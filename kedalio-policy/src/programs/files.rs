@@ -79,7 +79,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         .unordered()
         .special(Special::Dd)
         .examples(&[("dd if=a of=b bs=1", "run dd; read a; write b")]),
-    program("tar zip", Named)
+    program("zip", Named)
+        .recursive()
+        .with(Value, "-x|--exclude")
+        .examples(&[("zip -r a b -x .env", "run zip; name a; name a/**; name b/**")]),
+    program("tar", Named)
         .recursive()
         .with(Switch, "-x|--extract|--get -c|--create")
         .with(Value, "--exclude")

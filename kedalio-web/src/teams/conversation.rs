@@ -40,10 +40,15 @@ pub(super) fn section(
     let mut is_answering = false;
     for step in steps {
         match (&step.content, rows.last_mut()) {
-            (StepContent::Cost { .. }, Some((_, own))) if is_answering && own.is_empty() => own.push(&step.content),
+            (StepContent::Cost { .. }, Some((_, own))) if is_answering && own.is_empty() => {
+                own.push(&step.content)
+            }
             (StepContent::Cost { .. }, _) => costs.push(&step.content),
             (StepContent::Output { id, .. }, _) if calls.contains(id) => {}
-            (StepContent::Said { .. } | StepContent::Thought { .. } | StepContent::Call { .. }, _) => {
+            (
+                StepContent::Said { .. } | StepContent::Thought { .. } | StepContent::Call { .. },
+                _,
+            ) => {
                 rows.push((step, std::mem::take(&mut costs)));
                 is_answering = true;
             }

@@ -58,6 +58,10 @@ async def call_every_tool(client: Client, origin: str) -> None:
     assert len((await call("kedalio_projects"))["projects"]) == 2
     team = (await call("work_start", project="site", brief="Tidy up", budget=2.5))["team"]
     assert (await call("work_status", team=team))["budget"] == "2.50"
+    await call("work_message", agent=team, text="Mind the docs")
+    assert (await call("work_stop", team=team))["state"] == "stopped"
+    again = await call("work_continue", agent=team, brief="Now the tests", budget=1)
+    assert again["budget"] == "3.50"
     assert (await call("work_stop", team=team))["state"] == "stopped"
     await call("work_propose", project="site", brief="Update the dependencies")
     assert len((await call("work_proposals"))["proposals"]) == 1

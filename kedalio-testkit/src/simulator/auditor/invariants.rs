@@ -151,6 +151,7 @@ impl Before {
             Some(Command::Fund { by, extension, .. } | Command::Resume { by, extension, .. }) => {
                 extension.cost.filter(|_| *by == OWNER)
             }
+            Some(Command::Continue { extension, .. }) => extension.cost,
             _ => None,
         };
         assert_eq!(after.cost, self.cost + added.unwrap_or_default());
