@@ -1,5 +1,7 @@
 //! Glob patterns for one file name: `*`, `?` and `[a-z]`.
 
+use std::cell::OnceCell;
+
 /// How surely something matches, when part of it is known only at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Match {
@@ -37,6 +39,40 @@ pub(crate) fn has_glob(text: &str) -> bool {
     let has_mark =
         text.bytes().fold(false, |found, byte| found | matches!(byte, b'*' | b'?' | b']'));
     has_mark && text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+}
+
+/// An argument that the shell will expand. Most comparisons are settled by its first or last
+/// character, so it is parsed only for the others.
+pub(crate) struct ArgumentGlob<'a> {
+    text: &'a str,
+    parsed: OnceCell<Glob>,
+}
+
+impl<'a> ArgumentGlob<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self { text, parsed: OnceCell::new() }
+    }
+
+    /// Whether the shell could expand this to `name`.
+    pub(crate) fn expands_to(&self, name: &str) -> bool {
+        self.may_have_ends(name.chars().next(), name.chars().next_back()) && self.parsed().matches(name)
+    }
+
+    /// Whether the shell could expand this to a name that `pattern` matches.
+    pub(crate) fn overlaps(&self, pattern: &Glob) -> bool {
+        let [first, last] = [pattern.0.first(), pattern.0.last()].map(|end| end.and_then(Token::character));
+        self.may_have_ends(first, last) && self.parsed().overlaps(pattern)
+    }
+
+    /// Only a written dot matches a leading one.
+    fn may_have_ends(&self, first: Option<char>, last: Option<char>) -> bool {
+        let own_last = self.text.chars().next_back().filter(|own| !matches!(own, '*' | '?' | ']'));
+        (first != Some('.') || self.text.starts_with('.')) && own_last.zip(last).is_none_or(|(own, last)| own == last)
+    }
+
+    fn parsed(&self) -> &Glob {
+        self.parsed.get_or_init(|| Glob::of_argument(self.text))
+    }
 }
 
 impl Glob {
@@ -109,16 +145,8 @@ impl Glob {
         }
     }
 
-    /// Whether the shell could expand this to `name`. Only a written dot matches a leading one.
-    pub(crate) fn expands_to(&self, name: &str) -> bool {
-        (!name.starts_with('.') || self.starts_with_dot()) && self.matches(name)
-    }
-
-    /// Whether the shell could expand this to a name that `pattern` matches.
-    pub(crate) fn overlaps(&self, pattern: &Self) -> bool {
-        if pattern.starts_with_dot() && !self.starts_with_dot() {
-            return false;
-        }
+    /// Whether some name matches both.
+    fn overlaps(&self, pattern: &Self) -> bool {
         // `row[j]`: some text matches the tokens of `self` read so far, and `j` tokens of `pattern`.
         let mut row = vec![false; pattern.0.len() + 1];
         row[0] = true;
@@ -134,10 +162,6 @@ impl Glob {
             }
         }
         row[pattern.0.len()]
-    }
-
-    fn starts_with_dot(&self) -> bool {
-        self.0.first() == Some(&Token::Character('.'))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 
-use crate::glob::{Glob, Match, has_glob};
+use crate::glob::{ArgumentGlob, Match, has_glob};
 use crate::links::LINKS_FOLLOWED_MAX;
 use crate::{Context, Isolation};
 
@@ -114,7 +114,7 @@ pub(crate) fn glob_below<'a>(path: &'a str, directory: &str) -> Option<(&'a str,
         let name = names(rest).next()?;
         if name != expected {
             certainty = Match::Maybe;
-            (has_glob(name) && Glob::of_argument(name).expands_to(expected)).then_some(())?;
+            (has_glob(name) && ArgumentGlob::new(name).expands_to(expected)).then_some(())?;
         }
         rest = &rest[1 + name.len()..];
     }

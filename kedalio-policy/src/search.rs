@@ -1,6 +1,6 @@
 //! A search or a copy that opens the files below a folder, and which of those it leaves out.
 
-use crate::glob::{Glob, has_glob};
+use crate::glob::{ArgumentGlob, Glob, has_glob};
 use crate::path::names;
 
 /// A program that opens the files below a folder, by how it is told to leave one out.
@@ -118,7 +118,7 @@ impl Search {
     pub fn reaches(&self, path: &str, is_folder: bool) -> bool {
         let path = Vec::from_iter(names(path));
         let is_on_the_way = |(own, name): (&str, &&str)| {
-            own == *name || self.is_glob && has_glob(own) && Glob::of_argument(own).expands_to(name)
+            own == *name || self.is_glob && has_glob(own) && ArgumentGlob::new(own).expands_to(name)
         };
         let depth = names(&self.root).count();
         if !names(&self.root).zip(&path).all(is_on_the_way) {

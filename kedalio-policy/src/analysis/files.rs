@@ -240,6 +240,11 @@ impl<'a> Walker<'a, '_> {
 
     #[inline(never)]
     fn mention_parts(&mut self, arg: Arg<'a>, mode: AccessMode) {
+        // A command with another name is read twice, and its code can be long.
+        let mention = (arg, mode, self.state.directories, self.links.len());
+        if self.last_mention.replace(mention) == Some(mention) {
+            return;
+        }
         let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
         let whole = Some(arg.text).filter(|text| is_one_name && text.bytes().any(is_separator));
         for text in whole.into_iter().chain(pieces(arg.text)) {

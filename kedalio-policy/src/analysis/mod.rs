@@ -246,6 +246,8 @@ pub(crate) struct Walker<'a, 's> {
     mention_filter: Option<&'a PathFilter>,
     /// The directories that were last put to that filter, and whether none of them passed.
     filtered_directories: (&'a [Arg<'a>], bool),
+    /// The argument whose paths were last reported, with all that those depend on.
+    last_mention: Option<(Arg<'a>, AccessMode, &'a [Arg<'a>], usize)>,
     pipelines: usize,
     /// How many more bytes may be copied or walked again. This keeps time and memory linear.
     fuel: Option<usize>,
@@ -332,6 +334,7 @@ impl<'a, 's> Walker<'a, 's> {
             searches: None,
             mention_filter: None,
             filtered_directories: (&[], false),
+            last_mention: None,
             pipelines: 0,
             fuel: None,
             fuel_reserve: 0,

@@ -1,7 +1,7 @@
 //! Built-in guards that no `allow` rule overrides: protected branches, paths and secrets.
 
 use crate::analysis::{Access, Hazard, Origin};
-use crate::glob::{Glob, Match, has_glob};
+use crate::glob::{ArgumentGlob, Glob, Match, has_glob};
 use crate::path::{Places, at_or_below, below, names};
 use crate::programs::{Arg, Kind};
 use crate::pushed_files::is_installed;
@@ -138,7 +138,7 @@ fn other_run(places: &Places<'_>, path: &str, kind: Kind, tree: bool, writes: bo
 /// Whether a folder has a place somewhere below it.
 fn encloses(folder: &str, kind: Kind, place: &str) -> Match {
     let mut places = names(place);
-    let matches = |name| places.next().is_some_and(|own| Glob::of_argument(name).expands_to(own));
+    let matches = |name| places.next().is_some_and(|own| ArgumentGlob::new(name).expands_to(own));
     Match::surely(below(place, folder).is_some())
         .max(Match::possibly(kind == Kind::Glob && names(folder).all(matches)))
 }

@@ -4,7 +4,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::index::Key;
 use crate::error::RuleError;
-use crate::glob::{Glob, Match, has_glob};
+use crate::glob::{ArgumentGlob, Glob, Match, has_glob};
 use crate::path::{Places, at_or_below, below, names};
 use crate::programs::Kind;
 use crate::{Hint, RuleFault, braces};
@@ -259,7 +259,7 @@ impl PathPattern {
         let (mut sure, mut possible) = (onward(1), onward(1));
         let mut depths = Depths { whole: 1, ..Depths::default() };
         for name in names(path) {
-            let glob = (kind == Kind::Glob && has_glob(name)).then(|| Glob::of_argument(name));
+            let glob = (kind == Kind::Glob && has_glob(name)).then(|| ArgumentGlob::new(name));
             let (mut next_sure, mut next_possible) = (sure & loops, possible & loops);
             for (at, own) in
                 self.names.iter().enumerate().filter(|(at, _)| possible & (1 << at) != 0)
@@ -282,7 +282,7 @@ impl PathPattern {
 
 impl Name {
     /// Matches one name of a path, which the shell will expand if `glob` is given.
-    fn matches(&self, name: &str, glob: Option<&Glob>) -> Match {
+    fn matches(&self, name: &str, glob: Option<&ArgumentGlob<'_>>) -> Match {
         match (self, glob) {
             (Self::AnyDepth, _) => Match::No,
             (Self::Literal(own), _) if own == name => Match::Yes,

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use super::index::{Key, atoms, is_in_atom};
 use super::path_pattern::Anchor;
 use super::wildcard::Wildcard;
-use crate::glob::{Glob, Match};
+use crate::glob::{ArgumentGlob, Match};
 use crate::path::{Places, below, join, normalize_path};
 use crate::programs::{Arg, Kind};
 use crate::syntax::HOLE;
@@ -193,7 +193,7 @@ impl TermText {
             }
             (Kind::Glob, Self::Exact(own) | Self::Stem(own)) => {
                 let is_as_deep = own.matches('/').count() == text.matches('/').count();
-                return Match::possibly(is_as_deep && Glob::of_argument(text).expands_to(own));
+                return Match::possibly(is_as_deep && ArgumentGlob::new(text).expands_to(own));
             }
             (Kind::Glob, Self::Wild(_)) => &['*', '?', '[', ']'],
             _ => &[HOLE],
