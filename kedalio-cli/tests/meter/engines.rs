@@ -156,8 +156,9 @@ fn an_engine_gets_over_a_cut_stream_and_an_answer_that_reaches_its_limit() {
 fn a_provider_that_sends_nonsense_for_a_while_is_waited_out() {
     for mut env in [EngineFixture::new(), EngineFixture::new().with_codex()] {
         let provider = add_provider(&mut env);
-        provider.fail(vec![Fault::Malformed; 3]);
-        let lead = env.serve().start(json!({})).end_of(1);
+        provider.fail(vec![Fault::Malformed; 2]);
+        // The first is booked at its whole output limit.
+        let lead = env.serve().start(json!({ "budget": { "cost": "50" } })).end_of(1);
 
         assert_eq!(lead.state, RunState::Done, "{lead:?}");
         check_ledger(&lead, &provider);
