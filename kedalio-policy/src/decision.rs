@@ -45,12 +45,14 @@ impl Decision<'_> {
         self.is_restricted
     }
 
-    /// The reasons behind the verdict: one for each part that is as strict as the whole call.
+    /// The reasons behind the verdict: one for each part that is as strict as the whole call. Of
+    /// very many, the rest are counted in a last [`MoreParts`](crate::ReasonKind::MoreParts).
     pub fn reasons(&self) -> Vec<Reason> {
         self.chain.explain(self.call, self.context).1
     }
 
-    /// Every part of the call with its own verdict, in the order in which they run.
+    /// The parts of the call with their own verdicts, in the order in which they run. Each verdict
+    /// has at most 64, and then one that counts the rest.
     pub fn parts(&self) -> Vec<Part> {
         explain(self.chain, self.call, self.context, true).1
     }

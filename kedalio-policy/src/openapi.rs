@@ -72,6 +72,8 @@ struct ReasonShape {
     writes: Option<bool>,
     /// The file that no rule covers, or the path that is not absolute.
     path: Option<String>,
+    /// How many more parts have the verdict, and are not listed.
+    count: Option<usize>,
     /// The protected branch.
     branch: Option<String>,
     /// The engine that never asks.

@@ -46,6 +46,7 @@ messages! {
         SingleLeadingSlash
             => "has one leading `/`, which Claude Code does not read as the file system's root";
         NamesProtectedPath => "names a protected path, which no allow rule covers";
+        NamesProgramAsTool => "names a tool, so it does not stop the program of that name";
         ScriptFragment => "is a piece of a script, and no command";
         WildcardAcrossCommands
             => "has a wildcard across several commands, which are matched one by one";

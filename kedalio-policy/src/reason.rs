@@ -90,6 +90,7 @@ messages! {
         FileOfCommand => "it is in the worktree, so it goes with its command";
         InnerCommand => "it goes with the command that runs it";
         NeedsNoRule => "this needs no rule";
+        MoreParts { count: usize } => "more parts with this verdict are not listed: {count}";
         ProtectedBranch { branch: String } => "pushes to the protected branch {branch}";
         MayPushProtectedBranch
             => "could push to a protected branch; name the remote and the branch plainly";

@@ -7,8 +7,11 @@ use crate::glob::has_glob;
 use crate::path::base_name;
 use crate::programs::tools::is_interpreter;
 use crate::programs::variables::{is_run_as_command, is_sensitive};
-use crate::programs::{Arg, Invocation, Kind, Role, SafetyClass, Special};
+use crate::programs::{Arg, FLAGS_MAX, Invocation, Kind, Operand, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
+
+/// What is followed of a command that has too many words to fit in memory.
+const FIRST_WORDS: usize = 1024;
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn simple(
@@ -19,6 +22,7 @@ impl<'a> Walker<'a, '_> {
         let declares = words.first().is_some_and(|first| {
             matches!(first.raw, "export" | "local" | "declare" | "typeset" | "readonly")
         });
+        let words = self.fitting(words, size_of::<Arg<'_>>() + size_of::<Operand<'_>>());
         let mut args = self.list(words.len());
         for word in words {
             let has_braces =
@@ -33,6 +37,7 @@ impl<'a> Walker<'a, '_> {
         let prints_elsewhere = self.redirect(redirects);
 
         let outer = self.state.variables;
+        let prefix = self.fitting(prefix, size_of::<Arg<'_>>());
         let mut assignments = self.list(prefix.len());
         for word in prefix {
             let assignment = self.assignment(word);
@@ -68,6 +73,14 @@ impl<'a> Walker<'a, '_> {
             self.output = None;
         }
         failed
+    }
+
+    /// The words, if each has room for `bytes`. Otherwise the call is not understood, and the first
+    /// words may still show that it is restricted.
+    #[inline]
+    fn fitting<'w, T>(&mut self, words: &'w [T], bytes: usize) -> &'w [T] {
+        let fits = words.len() <= FIRST_WORDS || self.fits(words.len() * bytes);
+        if fits { words } else { &words[..FIRST_WORDS] }
     }
 
     #[cold]
@@ -119,7 +132,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a command whose words are known, and returns the state after its failure.
-    pub(super) fn exec(&mut self, argv: Argv<'a>) -> State<'a> {
+    pub(super) fn exec(&mut self, mut argv: Argv<'a>) -> State<'a> {
+        argv.words = self.fitting(argv.words, size_of::<Operand<'_>>());
         let Some((&program, args)) = argv.words.split_first() else { return self.state };
         let name = base_name(program.text);
         let is_path = name.len() < program.text.len();
@@ -136,6 +150,9 @@ impl<'a> Walker<'a, '_> {
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
+        if invocation.flags.len() == FLAGS_MAX {
+            self.give_up();
+        }
         let mut safety = self.safety(argv, is_path, &invocation);
         let before = self.state;
         let has_global = invocation.flags.first().is_some_and(|first| first.global);

@@ -7,10 +7,13 @@ use crate::glob::has_glob;
 use crate::programs::variables::is_number;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Parameter, Piece, Script, Word, assigned_name};
-use crate::{Uncertainty, braces};
+use crate::{SUBJECT_BYTES_MAX, Uncertainty, braces};
 
 /// What the shell puts in place of `<(…)`.
 pub(super) const PIPE_PATH: &str = "/dev/fd/63";
+
+/// How many bytes of a command's growth a word counts for, beyond its text.
+const BYTES_PER_WORD: usize = 16;
 
 /// A piece of a word, with its expansion done.
 #[derive(Clone, Copy)]
@@ -72,6 +75,9 @@ impl<'a> Walker<'a, '_> {
     #[inline(never)]
     fn expand_pieces(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         let segments = self.segments(word);
+        if args.len() > 1 && !self.fits(2 * size_of_val(args.as_slice())) {
+            return;
+        }
         let bare = || segments.iter().filter(|segment| segment.quoting == Quoting::Bare);
         let has_braces = bare().any(|bare| bare.text.contains('{'))
             && bare().any(|bare| bare.text.contains(',') || bare.text.contains(".."));
@@ -117,6 +123,7 @@ impl<'a> Walker<'a, '_> {
         };
         let bytes: usize = segments.iter().map(|segment| segment.text.len()).sum();
         self.spend(words.len() * (bytes + size_of_val(segments))).then_some(())?;
+        self.grow(words.len() * (bytes + BYTES_PER_WORD)).then_some(())?;
         for expanded in words {
             let parts = self.arena.alloc_str(&expanded).split(HOLE).enumerate();
             let mut own = self.list(segments.len());
@@ -228,6 +235,9 @@ impl<'a> Walker<'a, '_> {
         if word.pieces.is_empty() {
             return self.arena.alloc([Segment::written(word.raw, Quoting::Bare)]);
         }
+        if !self.fits(size_of_val(word.pieces)) {
+            return &[Segment { text: UNKNOWN.text, kind: Kind::Words, quoting: Quoting::Quoted }];
+        }
         let mut segments = self.list(word.pieces.len());
         segments.extend(word.pieces.iter().map(|piece| self.segment(piece)));
         segments.into_bump_slice()
@@ -238,12 +248,16 @@ impl<'a> Walker<'a, '_> {
             Piece::Bare(text) => Segment::written(text, Quoting::Bare),
             Piece::Quoted(text) => Segment::written(text, Quoting::Quoted),
             Piece::Variable { name: "@", quoted } => Segment::expanded(ANY_WORDS, quoted),
-            Piece::Variable { name, quoted } => Segment::expanded(self.variable(name), quoted),
+            Piece::Variable { name, quoted } => {
+                let value = self.variable(name);
+                self.inserted(value, quoted)
+            }
             Piece::Parameter { parameter, quoted } => {
                 Segment::expanded(self.parameter(parameter), quoted)
             }
             Piece::Substitution { script, quoted } => {
-                Segment::expanded(self.substitution(script), quoted)
+                let value = self.substitution(script);
+                self.inserted(value, quoted)
             }
             Piece::Process(script) => {
                 self.substitution(script);
@@ -265,6 +279,23 @@ impl<'a> Walker<'a, '_> {
                 Segment::expanded(UNKNOWN, true)
             }
         }
+    }
+
+    /// A value in its word, unless the command has grown too much already.
+    fn inserted(&mut self, value: Arg<'a>, quoted: bool) -> Segment<'a> {
+        // Outside quotes, every other byte may start a word.
+        let bytes = value.text.len() * if quoted { 1 } else { BYTES_PER_WORD / 2 };
+        Segment::expanded(if self.grow(bytes) { value } else { UNKNOWN }, quoted)
+    }
+
+    /// Notes that expansion adds to a command. It may add as much as the longest line has.
+    fn grow(&mut self, bytes: usize) -> bool {
+        let total = self.scope.expanded_bytes as usize + bytes;
+        match u32::try_from(total) {
+            Ok(grown) if total <= SUBJECT_BYTES_MAX => self.scope.expanded_bytes = grown,
+            _ => self.give_up(),
+        }
+        total <= SUBJECT_BYTES_MAX
     }
 
     /// Walks `$(…)`, and gives what it prints.

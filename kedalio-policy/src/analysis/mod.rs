@@ -11,6 +11,7 @@ mod expand;
 mod files;
 mod find;
 mod git;
+mod long_line;
 mod operands;
 mod output;
 mod push;
@@ -27,7 +28,7 @@ mod walk;
 
 use bumpalo::Bump;
 
-use crate::arena::Arena;
+use crate::arena::{Arena, has_room};
 use crate::call::Tool;
 use crate::path::Places;
 use crate::programs::{Arg, Invocation, Kind, SafetyClass};
@@ -240,6 +241,8 @@ struct Scope<'a> {
     /// The innermost simple command, for reports.
     text: &'a str,
     depth: usize,
+    /// How much the expansions of this command, and of those around it, have added to them.
+    expanded_bytes: u32,
     covered: bool,
     /// It runs in another repository, or on another machine.
     elsewhere: bool,
@@ -332,11 +335,29 @@ impl<'a, 's> Walker<'a, 's> {
     /// reported as not understood, and the walk goes on with only what costs nothing.
     fn spend(&mut self, bytes: usize) -> bool {
         let Some(fuel) = self.fuel else { return false };
-        self.fuel = fuel.checked_sub(bytes);
-        if self.fuel.is_none() {
-            self.unknown(Uncertainty::TooManyExpansions);
+        match fuel.checked_sub(bytes) {
+            Some(left) if has_room(self.arena, 0) => self.fuel = Some(left),
+            _ => self.give_up(),
         }
         self.fuel.is_some()
+    }
+
+    /// Reports, once, that the call is more than can be followed.
+    #[cold]
+    fn give_up(&mut self) {
+        if self.fuel.take().is_some() {
+            self.unknown(Uncertainty::TooManyExpansions);
+        }
+    }
+
+    /// Whether this many more bytes fit in the arena. If not, the call is not understood.
+    #[inline]
+    fn fits(&mut self, bytes: usize) -> bool {
+        let fits = has_room(self.arena, bytes);
+        if !fits {
+            self.give_up();
+        }
+        fits
     }
 
     fn spend_on_text(&mut self, text: &str) -> bool {

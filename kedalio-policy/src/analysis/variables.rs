@@ -75,6 +75,23 @@ impl<'a> Variables<'a> {
         self.lost || self.bindings.iter().any(is_unknown)
     }
 
+    /// The same variables in another arena, with each text put through `copy`.
+    pub(super) fn copied<'b>(
+        self,
+        arena: &'b bumpalo::Bump,
+        copy: impl Fn(&str) -> &'b str,
+    ) -> Variables<'b> {
+        let bindings = self.bindings.iter().map(|&Binding { name, value }| Binding {
+            name: copy(name),
+            value: Value { text: copy(value.text), kind: value.kind, is_number: value.is_number },
+        });
+        Variables { bindings: arena.alloc_slice_fill_iter(bindings), lost: self.lost }
+    }
+
+    pub(super) fn text_bytes(self) -> usize {
+        self.bindings.iter().map(|bound| bound.name.len() + bound.value.text.len()).sum()
+    }
+
     pub(super) fn is_identical(self, other: Self) -> bool {
         std::ptr::eq(self.bindings, other.bindings) && self.lost == other.lost
     }

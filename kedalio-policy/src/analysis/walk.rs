@@ -2,6 +2,7 @@
 //!
 //! Each step leaves the state after success in `self.state`, and returns the state after failure.
 
+use super::long_line::SHORT_BYTES_MAX;
 use super::state::State;
 use super::variables::is_numeric;
 use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, WALK_BYTES_PER_BYTE, Walker};
@@ -20,6 +21,9 @@ impl<'a> Walker<'a, '_> {
         if text.contains(HOLE) {
             self.unknown(Uncertainty::NulCharacter);
         }
+        if text.len() > SHORT_BYTES_MAX {
+            return self.long_line(text);
+        }
         self.source(text);
     }
 
@@ -29,12 +33,18 @@ impl<'a> Walker<'a, '_> {
         self.clause(text);
         let scope = if script.len() > 1 { self.scope.shared() } else { self.scope };
         let failed = self.within(scope, |walker| walker.script(script));
-        match fault {
-            Some(SyntaxError::Syntax) => self.unknown(Uncertainty::ShellSyntax),
-            Some(SyntaxError::TooDeep) => self.hazard(Hazard::TooDeep),
-            None => {}
+        if let Some(fault) = fault {
+            self.syntax_error(fault);
         }
         failed
+    }
+
+    pub(super) fn syntax_error(&mut self, fault: SyntaxError) {
+        match fault {
+            SyntaxError::Syntax => self.unknown(Uncertainty::ShellSyntax),
+            SyntaxError::TooDeep => self.hazard(Hazard::TooDeep),
+            SyntaxError::TooLarge => self.give_up(),
+        }
     }
 
     pub(super) fn script(&mut self, script: Script<'a>) -> State<'a> {
@@ -57,9 +67,20 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn and_or(&mut self, list: &'a [Pipeline<'a>]) -> State<'a> {
-        let mut failed = self.pipeline(&list[0]);
-        for (before, pipeline) in list.iter().zip(&list[1..]) {
-            if before.then == Separator::And {
+        let failed = self.pipeline(&list[0]);
+        self.rest_of_list(failed, list[0].then, &list[1..])
+    }
+
+    /// Goes on with a list, whose last pipeline left `failed` and is followed by `then`.
+    #[inline]
+    pub(super) fn rest_of_list(
+        &mut self,
+        mut failed: State<'a>,
+        mut then: Separator,
+        rest: &'a [Pipeline<'a>],
+    ) -> State<'a> {
+        for pipeline in rest {
+            if std::mem::replace(&mut then, pipeline.then) == Separator::And {
                 let own = self.pipeline(pipeline);
                 failed = self.merge(failed, own);
             } else {
@@ -103,6 +124,9 @@ impl<'a> Walker<'a, '_> {
 
     pub(super) fn command(&mut self, command: &'a Command<'a>) -> State<'a> {
         self.clause(command.text);
+        if !self.fits(0) {
+            return self.state;
+        }
         let (outer, before) = (self.scope, self.state);
         self.scope.text = command.text;
         let failed = if let Form::Simple { words, assignments } = command.form {

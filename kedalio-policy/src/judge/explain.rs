@@ -1,7 +1,7 @@
 //! Turns the outcome of each part of a call into a typed reason.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::mem::discriminant;
 
 use super::guards::Guard;
 use super::{AllowSource, Judged, Outcome, judge};
@@ -12,10 +12,13 @@ use crate::programs::{Kind, SafetyClass};
 use crate::syntax::HOLE;
 use crate::{Call, CallError, Chain, Context, Part, Reason, ReasonKind, Verdict, truncate};
 
-/// The most characters of a part that an explanation repeats.
+/// The most characters of a part, a rule or a name that an explanation repeats.
 const PART_CHARACTERS_MAX: usize = 2000;
+/// How many parts of one verdict are listed. As many again may follow that each have a new cause.
+const PARTS_LISTED: usize = 32;
 
-/// Judges a call, and besides its verdict keeps each part and why it got its own.
+/// Judges a call, and besides its verdict keeps its parts and why each got its own. Those that are
+/// too many are counted, for each verdict apart, so the strictest is never crowded out.
 /// `has_owner` says whether the rules past the chain's levels are an owner's.
 pub(crate) fn explain(
     chain: &Chain,
@@ -23,8 +26,47 @@ pub(crate) fn explain(
     context: &Context,
     has_owner: bool,
 ) -> (Verdict, Vec<Part>) {
-    let (mut verdict, mut parts) = (Verdict::Allow, Vec::new());
-    let mut seen = HashSet::new();
+    let (mut parts, mut unlisted) = (Vec::<Part>::new(), [0; Verdict::ALL.len()]);
+    let verdict = each_part(chain, call, context, has_owner, |part| {
+        let peers = || parts.iter().filter(|old| old.verdict == part.verdict);
+        if peers().any(|old| *old == part) {
+            return;
+        }
+        let is_new_cause = || !peers().any(|old| has_same_cause(&old.reason, &part.reason));
+        let listed = peers().count();
+        if listed < PARTS_LISTED || (listed < 2 * PARTS_LISTED && is_new_cause()) {
+            parts.push(part);
+        } else {
+            unlisted[part.verdict as usize] += 1;
+        }
+    });
+    for verdict in Verdict::ALL {
+        if let count @ 1.. = unlisted[verdict as usize] {
+            parts.push(Part {
+                verdict, reason: Reason::new("…", ReasonKind::MoreParts { count })
+            });
+        }
+    }
+    (verdict, parts)
+}
+
+fn has_same_cause(one: &Reason, other: &Reason) -> bool {
+    let has_same_kind = match (&one.kind, &other.kind) {
+        (Some(ReasonKind::Uncertain(one)), Some(ReasonKind::Uncertain(other))) => one == other,
+        (one, other) => one.as_ref().map(discriminant) == other.as_ref().map(discriminant),
+    };
+    has_same_kind && one.level == other.level && one.rule == other.rule
+}
+
+/// Judges a call, and reports every part that is worth showing, repeated ones included.
+pub(crate) fn each_part(
+    chain: &Chain,
+    call: &Call,
+    context: &Context,
+    has_owner: bool,
+    mut report: impl FnMut(Part),
+) -> Verdict {
+    let mut verdict = Verdict::Allow;
     judge(chain, call, context, |judged, outcome| {
         verdict = verdict.max(outcome.verdict());
         let is_command = matches!(judged, Judged::Action(Action::Exec(exec)) if exec.safety != SafetyClass::Transparent);
@@ -39,16 +81,14 @@ pub(crate) fn explain(
         };
         let rule = set
             .zip(rule)
-            .map(|(set, id)| chain.delegations()[set].rules(id.list)[id.position].clone());
+            .map(|(set, id)| shortened(&chain.delegations()[set].rules(id.list)[id.position]));
         let level = set.filter(|set| *set < chain.levels().len());
         let kind = reason_kind(judged, outcome, has_owner && level.is_none(), call, context);
         let mut reason = Reason::new(shortened(&part(judged, call)), kind);
         (reason.level, reason.rule) = (level, rule);
-        if seen.insert(reason.clone()) {
-            parts.push(Part { verdict: outcome.verdict(), reason });
-        }
+        report(Part { verdict: outcome.verdict(), reason });
     });
-    (verdict, parts)
+    verdict
 }
 
 fn shortened(text: &str) -> String {
@@ -90,10 +130,13 @@ fn reason_kind(
         }
         Outcome::Restricted(_, hit) => ReasonKind::MayMatchRule { list: hit.rule.list, owner },
         Outcome::Guarded(guard) => guarded(guard, judged),
-        Outcome::Invalid => {
-            let error = call.validate().and(context.validate()).err();
-            error.map_or(ReasonKind::NoRule, ReasonKind::Invalid)
-        }
+        Outcome::Invalid => match call.validate().and(context.validate()) {
+            Ok(()) => ReasonKind::NoRule,
+            Err(CallError::RelativePath { field, path }) => {
+                CallError::RelativePath { field, path: shortened(&path) }.into()
+            }
+            Err(error) => error.into(),
+        },
         Outcome::Uncovered(_) => uncovered(judged),
         Outcome::Allowed(_, AllowSource::Rule(_)) => {
             ReasonKind::MatchesRule { list: Verdict::Allow, owner: false }
@@ -113,7 +156,7 @@ fn uncovered(judged: Judged<'_>) -> ReasonKind {
         Judged::Action(Action::Exec(exec)) => {
             let mut names = exec.argv.assignments.iter().map(|assignment| name_of(*assignment));
             match names.find(|name| !is_harmless(name)) {
-                Some(name) => ReasonKind::NoRuleForVariable { variable: name.to_owned() },
+                Some(name) => ReasonKind::NoRuleForVariable { variable: shortened(name) },
                 None => ReasonKind::NoRule,
             }
         }
@@ -139,7 +182,7 @@ fn guarded(guard: Guard, judged: Judged<'_>) -> ReasonKind {
         Guard::Hazard(Hazard::HostToken) => ReasonKind::UsesHostToken,
         Guard::ProtectedBranch => match judged {
             Judged::Action(Action::Push { branch: Some(branch), .. }) => {
-                ReasonKind::ProtectedBranch { branch: branch.to_owned() }
+                ReasonKind::ProtectedBranch { branch: shortened(branch) }
             }
             _ => ReasonKind::MayPushProtectedBranch,
         },

@@ -10,7 +10,7 @@ use bumpalo::Bump;
 use serde_json::Value;
 
 use crate::analysis::{Access, Action, Argv, Exec, Hazard, Interest, Mentions, Origin, Walker};
-use crate::arena::Arena;
+use crate::arena::{Arena, has_grown};
 use crate::call::Tool;
 use crate::path::{Places, below};
 use crate::permissions::{Permissions, added_directory};
@@ -20,7 +20,7 @@ use crate::rules::{
     compact_line,
 };
 use crate::{Call, Chain, Context, Uncertainty, Verdict};
-pub(crate) use explain::explain;
+pub(crate) use explain::{each_part, explain};
 use guards::Guard;
 
 /// What is judged: the call as a whole, or one thing that it does.
@@ -117,7 +117,11 @@ pub(crate) fn judge(
     };
     let covered_reads = mentions != Mentions::None;
     let interest = Interest { mentions, covered_reads, clauses: chain.restricts_clauses };
-    let mut sink = |action: Action<'_>| report(Judged::Action(action), judge.action(action));
+    let mut sink = |action: Action<'_>| {
+        let outcome =
+            if has_grown(&arena) { judge.action_apart(action) } else { judge.action(action) };
+        report(Judged::Action(action), outcome);
+    };
     Walker::new(&arena, context, places, interest, &mut sink).walk(call, tool, text);
 }
 
@@ -218,6 +222,23 @@ impl Judge<'_> {
             Action::Push { branch, from, .. } => self.push(branch, from),
             Action::Hazard { hazard, .. } => Outcome::Guarded(Guard::Hazard(hazard)),
         }
+    }
+
+    /// Judges an action of a long call in an arena of its own, so that nothing piles up.
+    #[cold]
+    fn action_apart(&mut self, action: Action<'_>) -> Outcome {
+        let arena = Arena::take();
+        let mut apart = Judge {
+            arena: &arena,
+            real_places: OnceCell::new(),
+            line_rules: std::mem::take(&mut self.line_rules),
+            progress: std::mem::take(&mut self.progress),
+            ..*self
+        };
+        let outcome = apart.action(action);
+        (self.line_rules, self.progress) = (apart.line_rules, apart.progress);
+        self.has_push_rule = apart.has_push_rule;
+        outcome
     }
 
     #[cold]

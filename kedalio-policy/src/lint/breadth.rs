@@ -44,6 +44,13 @@ pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
     }
 }
 
+/// Whether an `allow` rule for some commands lets a program of anyone's choosing run.
+pub(crate) fn allows_any_program(rule: &str) -> bool {
+    let (written, text) = (rule.to_owned(), rule.to_owned());
+    let rule = Rule { file: "", line: 0, list: Verdict::Allow, written, text };
+    rule.parts().0 == "Bash" && fault(&rule).is_some()
+}
+
 /// The pattern with each way to run a program in the place of its wildcards.
 fn extended(pattern: &str) -> impl Iterator<Item = Call> {
     let (stem, is_open) = samples::stem(pattern);

@@ -12,10 +12,30 @@ use crate::{Call, Hint, RuleFault, Verdict, syntax};
 /// Folders at the root of a machine that a project hardly ever has at its own.
 const SYSTEM_FOLDERS: [&str; 5] = ["/home/", "/Users/", "/usr/", "/private/", "/mnt/"];
 
+/// More tools, whose names a restrictive rule may also spell in lower case.
+const OTHER_TOOLS: &str = "AskUserQuestion Monitor PowerShell TaskCreate TaskGet TaskList \
+    TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch Workflow";
+
 pub(super) fn fault(rule: &Rule<'_>) -> Option<Finding> {
-    misspelt_tool(rule).or_else(|| misplaced_root(rule)).or_else(|| match rule.list {
+    let misnamed = bare_program(rule).or_else(|| misspelt_tool(rule));
+    misnamed.or_else(|| misplaced_root(rule)).or_else(|| match rule.list {
         Verdict::Allow => allows_nothing(rule),
         _ => ignored_by_claude_code(rule),
+    })
+}
+
+/// `curl` in place of `Bash(curl:*)`. Claude Code's tools start with a capital, and those of MCP
+/// servers and of Codex have an underscore.
+fn bare_program(rule: &Rule<'_>) -> Option<Finding> {
+    let (tool, None) = rule.parts() else { return None };
+    let name = tool.trim_end_matches(":*");
+    let is_program = name.starts_with(|ch: char| ch.is_ascii_lowercase())
+        && !name.contains(['_', '*'])
+        && known_tool(name).is_none()
+        && !OTHER_TOOLS.split(' ').any(|other| other.eq_ignore_ascii_case(name));
+    (rule.list != Verdict::Allow && is_program).then(|| {
+        let fix = Hint::WriteInstead { text: format!("Bash({name}:*)") };
+        Finding(LintKind::NeverMatches, RuleFault::NamesProgramAsTool, fix)
     })
 }
 

@@ -7,6 +7,7 @@ mod breadth;
 mod meaning;
 mod overlap;
 mod samples;
+mod text_index;
 
 use std::fmt;
 
@@ -18,6 +19,7 @@ use crate::permissions::Permissions;
 use crate::rules::RuleSet;
 use crate::settings::Settings;
 use crate::{Hint, PolicyError, RuleFault, RulesProblem, Verdict, pool, serialize_english};
+pub(crate) use breadth::allows_any_program;
 
 /// A settings file to look at.
 #[derive(Clone, Copy, Debug)]

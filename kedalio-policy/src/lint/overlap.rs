@@ -3,37 +3,34 @@
 use std::collections::HashMap;
 
 use super::samples::{self, Probe};
+use super::text_index::TextIndex;
 use super::{Finding, LintKind, Rule, meaning};
 use crate::{Call, Hint, RuleFault, RuleLocation, Verdict};
 
 pub(super) struct Overlaps<'a> {
     rules: &'a [Rule<'a>],
+    /// Each rule by itself.
+    probes: Vec<Probe>,
     /// For each rule, the sample calls that it matches, each with the number of its parts that do.
     samples: Vec<Vec<(usize, Call)>>,
     first: HashMap<(Verdict, &'a str), usize>,
-    /// Each restrictive list, across the files.
-    lists: [Probe; 3],
-    /// Each file's lists, halved by each bit of a rule's number. Any two rules are apart in some
-    /// halving, so a rule meets all the others in a few probes.
-    halves: HashMap<Half<'a>, Probe>,
+    texts: TextIndex,
+    /// The plain commands of each restrictive list, which also match other spellings.
+    commands: [Probe; 3],
     /// If any rule is a `!` pattern, order matters, and a path rule cannot be judged alone.
     has_exceptions: bool,
 }
 
-/// A file, a list, a bit, and its value.
-type Half<'a> = (&'a str, Verdict, u32, bool);
-
 impl<'a> Overlaps<'a> {
     pub(super) fn new(rules: &'a [Rule<'a>]) -> Self {
-        let (mut first, mut members) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        for (number, rule) in rules.iter().enumerate() {
-            if *first.entry((rule.list, rule.text.as_str())).or_insert(number) == number {
-                halves_of(rules, number)
-                    .for_each(|half| members.entry(half).or_default().push(rule));
-            }
-        }
-        let samples = rules.iter().map(|rule| {
-            let probe = Probe::of(rule);
+        let mut first = HashMap::new();
+        let distinct: Vec<_> = (rules.iter().enumerate())
+            .filter(|&(number, rule)| {
+                *first.entry((rule.list, rule.text.as_str())).or_insert(number) == number
+            })
+            .collect();
+        let probes: Vec<_> = rules.iter().map(Probe::of).collect();
+        let samples = rules.iter().zip(&probes).map(|(rule, probe)| {
             let counted = |call| (probe.matches(&call).len(), call);
             samples::candidates(rule)
                 .into_iter()
@@ -41,14 +38,19 @@ impl<'a> Overlaps<'a> {
                 .filter(|(parts, _)| *parts > 0)
                 .collect()
         });
-        let whole = |list| Probe::new(list, rules.iter().filter(|rule| rule.list == list));
-        let halves = members.into_iter().map(|(half, rules)| (half, Probe::new(half.1, rules)));
+        let commands = |list| {
+            let own = distinct.iter().filter(|(number, rule)| {
+                rule.list == list && is_plain_command(rule, &probes[*number])
+            });
+            Probe::new(list, own.map(|(_, rule)| *rule))
+        };
         Self {
             samples: samples.collect(),
-            lists: [Verdict::Deny, Verdict::Serious, Verdict::Ask].map(whole),
-            halves: halves.collect(),
+            commands: [Verdict::Deny, Verdict::Serious, Verdict::Ask].map(commands),
+            texts: TextIndex::new(distinct.into_iter()),
             has_exceptions: rules.iter().any(|rule| is_path_rule(rule) && rule.text.contains("(!")),
             rules,
+            probes,
             first,
         }
     }
@@ -65,8 +67,15 @@ impl<'a> Overlaps<'a> {
     /// A stricter rule that wins on every call.
     pub(super) fn stricter(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
-        let mut probes = self.lists.iter().filter(|probe| probe.list > rule.list);
-        let other = probes.find_map(|probe| self.covering(probe, number))?;
+        let call = self.most_general(number)?;
+        let spelt = self.texts.candidates(call);
+        let mut lists = self.commands.iter().filter(|probe| probe.list > rule.list);
+        let other = lists.find_map(|probe| {
+            let matched = probe.matches(call);
+            let respelt = matched.iter().filter_map(|text| self.first.get(&(probe.list, text)));
+            let spelt = spelt.iter().filter(|other| self.rules[**other].list == probe.list);
+            respelt.chain(spelt).copied().find(|other| self.covers(*other, number))
+        })?;
         let other = &self.rules[other];
         let (list, location, other) = (other.list, location(other, rule), other.written.clone());
         let fix = Hint::RemoveOrNarrow { other: other.clone() };
@@ -77,10 +86,10 @@ impl<'a> Overlaps<'a> {
     /// A broader rule in the same list of the same file. Of two that are equal, the first stays.
     pub(super) fn broader(&self, number: usize) -> Option<Finding> {
         let rule = self.judged(number)?;
-        let others = halves_of(self.rules, number)
-            .filter_map(|(file, list, bit, value)| self.halves.get(&(file, list, bit, !value)));
-        let other = others
-            .filter_map(|probe| self.covering(probe, number))
+        let place = |rule: &Rule<'a>| (rule.file, rule.list);
+        let other = (self.texts.candidates(self.most_general(number)?).into_iter())
+            .filter(|other| *other != number && place(&self.rules[*other]) == place(rule))
+            .filter(|other| self.covers(*other, number))
             .find(|other| *other < number || !self.covers(number, *other))?;
         let other = &self.rules[other];
         let (location, other) = (location(other, rule), other.written.clone());
@@ -92,24 +101,20 @@ impl<'a> Overlaps<'a> {
         Some(&self.rules[number]).filter(|rule| !(self.has_exceptions && is_path_rule(rule)))
     }
 
-    /// A rule of the probe that matches all that rule `number` does.
-    fn covering(&self, probe: &Probe, number: usize) -> Option<usize> {
-        let (_, most_general) = self.samples[number].last()?;
-        let matched = probe.matches(most_general);
-        let mut others = matched.iter().filter_map(|text| self.first.get(&(probe.list, text)));
-        others.find(|other| self.covers(**other, number)).copied()
+    fn most_general(&self, number: usize) -> Option<&Call> {
+        self.samples[number].last().map(|(_, call)| call)
     }
 
     fn covers(&self, broad: usize, narrow: usize) -> bool {
         let Some(rule) = self.judged(broad) else { return false };
-        let (probe, samples) = (Probe::of(rule), &self.samples[narrow]);
+        let (probe, samples) = (&self.probes[broad], &self.samples[narrow]);
         let matches = |(parts, call): &(usize, Call)| match rule.list {
             Verdict::Allow => probe.matches(call).len() >= *parts,
             _ => !probe.matches(call).is_empty(),
         };
         !samples.is_empty()
-            && samples.iter().all(matches)
             && can_stand_in(rule, &self.rules[narrow])
+            && samples.iter().rev().all(matches)
     }
 }
 
@@ -138,9 +143,16 @@ fn can_stand_in(broad: &Rule<'_>, narrow: &Rule<'_>) -> bool {
     }
 }
 
-fn halves_of<'a>(rules: &[Rule<'a>], number: usize) -> impl Iterator<Item = Half<'a>> + use<'a> {
-    let Rule { file, list, .. } = rules[number];
-    (0..=rules.len().ilog2()).map(move |bit| (file, list, bit, number >> bit & 1 == 1))
+/// Whether a restrictive rule is one command of whole words. The engine finds those by an index, and
+/// may have to try each of the others on every call.
+fn is_plain_command(rule: &Rule<'_>, probe: &Probe) -> bool {
+    let ("Bash", Some(pattern)) = rule.parts() else { return false };
+    let stem = samples::stem(pattern).0;
+    !probe.chain.restricts_clauses
+        && !stem.starts_with('*')
+        && !stem.contains(['|', '&', ';', '<', '>'])
+        && !stem.split(' ').take(1).any(|first| first.contains('='))
+        && stem.split(' ').all(|word| word == "*" || !word.contains('*'))
 }
 
 fn is_path_rule(rule: &Rule<'_>) -> bool {

@@ -4,6 +4,9 @@ use super::grammar::{KnownOption, Roles};
 use super::{Grammar, Program, Role};
 use crate::syntax::HOLE;
 
+/// The most options of one command that are kept. One that has so many is not understood.
+pub(crate) const FLAGS_MAX: usize = 16_384;
+
 /// One argument, as the program will get it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Arg<'a> {

@@ -15,7 +15,7 @@ mod text;
 pub(crate) mod tools;
 pub(crate) mod variables;
 
-pub(crate) use arguments::{Arg, Flag, Invocation, Kind, Operand};
+pub(crate) use arguments::{Arg, FLAGS_MAX, Flag, Invocation, Kind, Operand};
 pub(crate) use grammar::Grammar;
 
 pub(crate) const TABLES: [&[Program]; 6] = [

@@ -5,7 +5,9 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use super::grammar::{KnownOption, Roles};
-use super::{Arg, Flag, Grammar, Invocation, Kind, Operand, Operands, Role, Special, Syntax};
+use super::{
+    Arg, FLAGS_MAX, Flag, Grammar, Invocation, Kind, Operand, Operands, Role, Special, Syntax,
+};
 use crate::path::base_name;
 use crate::syntax::{HOLE, assigned_name};
 
@@ -15,7 +17,7 @@ impl<'a> Invocation<'a> {
         let mut scanner = Scanner {
             rest: args,
             grammar,
-            flags: Vec::with_capacity_in(args.len(), arena),
+            flags: Vec::with_capacity_in(args.len().min(FLAGS_MAX), arena),
             operands: Vec::with_capacity_in(args.len(), arena),
             options_ended: grammar.program.syntax == Syntax::Plain,
             next_may_be_value: false,
@@ -170,7 +172,9 @@ impl<'a> Scanner<'a> {
         }
         let leading = self.operands.is_empty();
         let global = self.seeks_subcommand && leading;
-        self.flags.push(Flag { name, known, value, value_is_guess, leading, global });
+        if self.flags.len() < FLAGS_MAX {
+            self.flags.push(Flag { name, known, value, value_is_guess, leading, global });
+        }
         if self.found.command.is_empty() {
             self.found.roles.add(roles);
             self.found.may_shift |= splits;

@@ -127,7 +127,7 @@ impl<'a> CommandTarget<'a> {
     pub(super) fn text(&self) -> &str {
         self.text.get_or_init(|| {
             let words = self.exec.argv.assignments.iter().chain(self.exec.argv.words);
-            collapse(&words.map(|word| word.text).collect::<Vec<_>>().join(" "))
+            collapse(&words.flat_map(|word| [word.text, " "]).collect::<String>())
         })
     }
 

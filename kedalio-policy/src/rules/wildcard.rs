@@ -69,7 +69,10 @@ impl Wildcard {
 
 /// Text with each run of blanks as one space.
 pub(super) fn collapse(text: &str) -> String {
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    let mut collapsed = String::with_capacity(text.len() + 1);
+    collapsed.extend(text.split_ascii_whitespace().flat_map(|word| [word, " "]));
+    collapsed.pop();
+    collapsed
 }
 
 /// What stands before a final `:*` or ` *`, if the pattern has one.

@@ -11,18 +11,24 @@ use super::scan::{
     plain_word, symbol,
 };
 use super::{Command, Form, Parsed, Parser, Pipeline, Script, Separator, Word, fail};
+use crate::arena::has_grown;
+
+/// A stop waits this long for a list of `&&` and `||` to end, since a last `&` changes all of it.
+const UNCUT_LIST_BYTES: usize = 16 << 10;
 
 impl<'a> Parser<'a> {
     /// A list that may be empty, up to the token that closes it.
     pub(super) fn script(&self, input: &'a str) -> Parsed<'a, Script<'a>> {
         let mut pipelines = self.list(1);
-        let (rest, ()) = self.pipelines(input, &mut pipelines)?;
+        let (rest, ()) = self.pipelines(input, 0, &mut pipelines)?;
         Ok((rest, pipelines.into_bump_slice()))
     }
 
+    /// Reads pipelines up to the token that closes them, or until at most `stop` bytes are left.
     pub(super) fn pipelines(
         &self,
         mut input: &'a str,
+        stop: usize,
         pipelines: &mut Vec<'a, Pipeline<'a>>,
     ) -> Parsed<'a, ()> {
         let mut needs_more = false;
@@ -30,6 +36,10 @@ impl<'a> Parser<'a> {
             (input, ()) = self.line_breaks(input)?;
             if closes_list(input) {
                 return if needs_more { fail() } else { Ok((input, ())) };
+            }
+            let overrun = if needs_more { UNCUT_LIST_BYTES } else { 0 };
+            if input.len() + overrun <= stop && self.pending.borrow().is_empty() {
+                return Ok((input, ()));
             }
             let (rest, pipeline) = self.pipeline(input)?;
             let (width, then) = match rest.as_bytes() {
@@ -63,7 +73,7 @@ impl<'a> Parser<'a> {
             negated ^= negates;
             input = blanks(rest);
         }
-        let mut stages = self.list(2);
+        let mut stages = self.list(1);
         loop {
             let (rest, command) = self.command(input)?;
             stages.push(command);
@@ -81,6 +91,7 @@ impl<'a> Parser<'a> {
 
     /// One command, and the blanks after it.
     pub(super) fn command(&self, input: &'a str) -> Parsed<'a, Command<'a>> {
+        self.check_room()?;
         let opener = match first(input) {
             Some(b'(') => "(",
             _ if may_be_reserved(input) => peek_keyword(input),
@@ -100,6 +111,9 @@ impl<'a> Parser<'a> {
         let (mut input, mut end) = (start, start);
         loop {
             if let Some((rest, raw)) = plain_word(input, words.len() == assignments) {
+                if words.len() == words.capacity() {
+                    self.check_room()?;
+                }
                 words.push(Word { raw, pieces: &[] });
                 end = rest;
             } else if at_redirect(input) {
@@ -130,6 +144,9 @@ impl<'a> Parser<'a> {
             let (rest, _) = (symbol("("), symbol(")")).parse(input)?;
             let (rest, form) = self.function(text, rest)?;
             return Ok((rest, Command { text: between(start, rest), form, redirects: &[] }));
+        }
+        if has_grown(self.arena) && words.len() < 4 {
+            words.shrink_to_fit();
         }
         let form = Form::Simple { words: words.into_bump_slice(), assignments };
         Ok((input, Command { text, form, redirects: redirects.into_bump_slice() }))

@@ -16,6 +16,7 @@ use bumpalo::Bump;
 use nom::error::{ErrorKind, ParseError};
 
 use crate::NESTING_MAX;
+use crate::arena::has_room;
 pub(crate) use scan::{assigned_name, is_name, leading_name};
 
 /// Stands for text that is known only at run time. No real command can contain this character.
@@ -148,6 +149,8 @@ pub(crate) enum Redirect<'a> {
 pub(crate) enum SyntaxError {
     Syntax,
     TooDeep,
+    /// Its tree would leave no room to walk it.
+    TooLarge,
 }
 
 impl ParseError<&str> for SyntaxError {
@@ -173,14 +176,28 @@ pub(crate) fn parse<'a>(
     text: &'a str,
     depth: usize,
 ) -> (Script<'a>, Option<SyntaxError>) {
+    let (script, rest) = parse_start(arena, text, depth, usize::MAX);
+    (script, rest.err())
+}
+
+/// [`parse`], but stops between two pipelines once it has read `bytes`, and gives the rest.
+#[inline]
+pub(crate) fn parse_start<'a, 't: 'a>(
+    arena: &'a Bump,
+    text: &'t str,
+    depth: usize,
+    bytes: usize,
+) -> (Script<'a>, Result<&'t str, SyntaxError>) {
     let parser = Parser::new(arena, text, depth);
     let mut pipelines = bumpalo::collections::Vec::with_capacity_in(2, arena);
-    let fault = match parser.pipelines(text, &mut pipelines) {
-        Ok(("", ())) => None,
-        Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => Some(fault),
-        _ => Some(SyntaxError::Syntax),
+    let stop = text.len().saturating_sub(bytes);
+    let rest = match parser.pipelines(text, stop, &mut pipelines) {
+        // A word that closes a list stops the next start, before that has read anything.
+        Ok((rest, ())) if rest.len() <= stop => Ok(&text[text.len() - rest.len()..]),
+        Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => Err(fault),
+        _ => Err(SyntaxError::Syntax),
     };
-    (pipelines.into_bump_slice(), fault)
+    (pipelines.into_bump_slice(), rest)
 }
 
 struct Parser<'a> {
@@ -209,6 +226,14 @@ impl<'a> Parser<'a> {
         let parsed = parse();
         self.depth.set(depth);
         parsed
+    }
+
+    /// Fails unless there is room for the tree's lists to grow, and for a walk over it.
+    #[inline]
+    fn check_room(&self) -> Result<(), nom::Err<SyntaxError>> {
+        let used = self.arena.allocated_bytes() - self.arena.chunk_capacity();
+        let has_room = has_room(self.arena, used * 3 / 2);
+        if has_room { Ok(()) } else { Err(nom::Err::Failure(SyntaxError::TooLarge)) }
     }
 
     fn list<T>(&self, capacity: usize) -> bumpalo::collections::Vec<'a, T> {

@@ -23,6 +23,7 @@ const QUOTING: u8 = EXPANDS | DOUBLE_QUOTE | SINGLE_QUOTE;
 impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn word(&self, input: &'a str) -> Parsed<'a, Word<'a>> {
+        self.check_room()?;
         let (rest, raw) = until(BREAK | QUOTING | PATTERN, input);
         if !raw.is_empty() && !at_word(rest) && first(rest) != Some(b'(') {
             return Ok((rest, Word { raw, pieces: &[] }));
@@ -57,6 +58,7 @@ impl<'a> Parser<'a> {
 
     /// One quotation, escape or expansion outside double quotes.
     fn special(&self, input: &'a str, pieces: &mut Pieces<'a>) -> Parsed<'a, ()> {
+        self.check_room()?;
         let (rest, piece) = match input.as_bytes() {
             [b'\'', ..] => single_quoted.map(Piece::Quoted).parse(input)?,
             [b'"', ..] | [b'$', b'"', ..] => {
@@ -102,6 +104,7 @@ impl<'a> Parser<'a> {
                 [b'`', ..] => self.backticks(&rest[1..], true, end == DOUBLE_QUOTE)?,
                 _ => self.expansion(rest, true)?,
             };
+            self.check_room()?;
             pieces.push(piece);
             input = rest;
         }

@@ -84,3 +84,32 @@ fn a_context_with_a_relative_path_allows_nothing() {
     assert_eq!(context.validate().map_err(|error| error.code()), Err("relative_path"));
     assert_eq!(verdict(&Call::bash("ls"), &context), Verdict::Ask);
 }
+
+#[test]
+fn the_end_of_a_long_line_is_judged_as_that_of_a_short_one() {
+    let rules =
+        json!({"allow": ["Bash"], "deny": ["Bash(halt:*)", "Read(/src/key)", "Bash(a | b)"]});
+    let (chain, context) = (chain(rules), crate::guarded());
+    for (line, padding, expected) in [
+        ("A=halt; @ $A", "true; ", Verdict::Deny),
+        ("cd src && @ cat key", "true && ", Verdict::Deny),
+        ("cd src || @ true && cat key", "cd /opt || ", Verdict::Deny),
+        ("cd docs && @ true || cat src/key", "true && ", Verdict::Deny),
+        ("cd docs && @ cat src/key", "true && ", Verdict::Allow),
+        ("f() { cat key; }; @ cd src; f", "true; ", Verdict::Deny),
+        ("f() { sh <<E; }\ncat key\nE\n@ cd src; f", "true; ", Verdict::Deny),
+        ("trap 'cat key' EXIT; @ cd src", "true; ", Verdict::Deny),
+        ("ln -s src b; @ cat b/key", "true; ", Verdict::Deny),
+        ("git switch main; @ git push origin HEAD", "true; ", Verdict::Serious),
+        ("sh <<E; @\nhalt\nE", "true; ", Verdict::Deny),
+        ("cat <<E; @\nhalt\nE", "true; ", Verdict::Allow),
+        ("a | c; @ c | b", "c | c; ", Verdict::Allow),
+        ("@ )", "true; ", Verdict::Ask),
+        ("@", "true && ", Verdict::Ask),
+    ] {
+        for count in [1, 20_000] {
+            let call = Call::bash(line.replace('@', &padding.repeat(count)));
+            assert_eq!(chain.check(&call, &context).verdict(), expected, "{line} with {count}");
+        }
+    }
+}

@@ -63,6 +63,36 @@ fn rules_that_never_match_are_found() {
 }
 
 #[test]
+fn a_bare_program_in_a_restrictive_list_is_found_with_its_rule() {
+    for list in ["ask", "serious", "deny"] {
+        for (bare, fix) in [("curl", "curl"), ("head", "head"), ("ssh-keygen:*", "ssh-keygen")] {
+            let found = lint_one(&json!({ list: [bare] }).to_string());
+            let brief: Vec<_> = found.iter().map(|it| (it.kind, it.fix.to_string())).collect();
+            assert_eq!(brief, [(LintKind::NeverMatches, format!("write `Bash({fix}:*)`"))]);
+        }
+    }
+    let tools = ["mcp__db", "apply_patch", "Monitor", "todowrite", "SomeNewTool"];
+    check(json!({ "deny": tools }), LintKind::NeverMatches, &[]);
+}
+
+#[test]
+fn the_one_shadowed_rule_is_found_among_many_of_any_shape() {
+    for (shape, narrow) in [
+        ("Bash(*drop#x*)", "Bash(db drop77x)"),
+        ("Bash(rm -rf d#)", "Bash(rm -fr d77)"),
+        ("Bash(make t#x*)", "Bash(make t77xy)"),
+        ("Read(*.{a,b}#x)", "Read(/src/k.b77x)"),
+        ("Read(~/D#/**)", "Read(~/d77/a)"),
+        ("WebFetch(domain:*.h#.test)", "WebFetch(domain:a.h77.test)"),
+        ("mcp__s__t#_*", "mcp__s__t77_get"),
+        ("Skill(s#)", "Skill(s77)"),
+    ] {
+        let deny: Vec<_> = (0..100).map(|at| shape.replace('#', &at.to_string())).collect();
+        check(json!({ "allow": [narrow], "deny": deny }), LintKind::Shadowed, &[narrow]);
+    }
+}
+
+#[test]
 fn restrictions_that_claude_code_ignores_are_found() {
     let rules =
         ["Write(.env)", "WebFetch(https://example.com)", "Bash(rm )", "Read(/home/dev/.ssh)"];

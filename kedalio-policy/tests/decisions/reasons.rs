@@ -91,3 +91,35 @@ fn the_schema_has_the_fields_of_every_kind_and_requires_none() {
         assert!(schema["properties"][field].is_object(), "{field}");
     }
 }
+
+#[test]
+fn many_reasons_are_counted_and_none_of_another_cause_is_lost() {
+    let (chain, context) =
+        (chain(json!({"ask": ["Bash(halt:*)"], "deny": ["Bash(dd:*)"]})), guarded());
+    let many: String = (0..1000).map(|number| format!("tool{number}; echo {number}; ")).collect();
+
+    let (verdict, reasons) = chain.explain(&Call::bash(format!("{many} halt; $A")), &context);
+    assert_eq!((verdict, reasons[0].part.as_str()), (Verdict::Ask, "tool0"));
+    assert!(reasons.iter().any(|reason| reason.rule.as_deref() == Some("Bash(halt:*)")));
+    assert!(reasons.iter().any(|reason| reason.kind == Some(Uncertainty::DynamicProgram.into())));
+    let last = reloaded(&json!(reasons.last()));
+    assert_eq!((reasons.len(), last.kind), (35, Some(ReasonKind::MoreParts { count: 969 })));
+
+    let call = Call::bash(format!("{many} dd"));
+    let (verdict, reasons) = chain.explain(&call, &context);
+    assert_eq!((verdict, reasons.len(), reasons[0].part.as_str()), (Verdict::Deny, 1, "dd"));
+    let parts = chain.check(&call, &context).parts();
+    let count = |verdict| parts.iter().filter(|part| part.verdict == verdict).count();
+    assert_eq!(Verdict::ALL.map(count), [33, 33, 0, 1]);
+}
+
+#[test]
+fn no_field_of_a_reason_grows_with_the_call_or_the_rule() {
+    let long = "a".repeat(100_000);
+    let chain = chain(json!({"deny": [format!("Bash(dd {long})")]}));
+    let starts = ["dd @", "@=1 make", "git push origin release/@", "cat /@"];
+    for line in starts.map(|start| start.replace('@', &long)) {
+        let reasons = chain.explain(&Call::bash(&line), &guarded()).1;
+        assert!((2000..10_000).contains(&json!(reasons).to_string().len()), "{line:.30}");
+    }
+}

@@ -78,17 +78,99 @@ fn no_value_gets_into_a_rule() {
 #[test]
 fn nothing_is_offered_for_a_program_that_runs_any_code() {
     let calls = [
-        "python3.12 a.py",
-        "bash a.sh",
+        "python3.12 -c 'print(1)'",
+        "python3 /tmp/a.py",
+        "python3 ../a.py",
+        "python3 - <<< a",
+        "python3 -m pdb a.py",
+        "python3 -m timeit a",
+        "python3 -m cProfile.__main__ a",
+        "python3 -m coverage run a.py",
+        "python3 -m $A",
+        "python3 -c a -m b",
+        "node -e a",
+        "bash -c make",
+        "vim a.py",
         "sudo make",
-        "npx a",
-        "uv run a",
+        "ssh a make",
+        "env make",
+        "docker exec a make",
+        "npx",
+        "npx -c make",
+        "npx --unlisted a b",
+        "npx tsx -e a",
+        "npx node@20 -e a",
+        "npx zx a",
+        "npm exec vitest a.ts",
+        "uv run",
+        "uv run -",
+        "uv run $A",
+        "uv run python",
+        "uv run ipython",
+        "uv run bash -c make",
+        "uv run sudo make",
+        "uv run timeout 9 make",
+        "uv run npm $A",
+        "uv run PATH=a make",
+        "uv run --index https://dev:fake@a.test pytest",
+        "bundle exec rails runner a",
         "awk 1 a",
         "PATH=a make b",
         "npm run $A",
         "git -c a=b gc",
     ];
-    suggests(json!({}), &calls, &[]);
+    calls.iter().for_each(|call| suggests(json!({}), &[call], &[]));
+    suggests(json!({}), &["uv tool install a", "uv tool list"], &[]);
+}
+
+#[test]
+fn three_like_calls_count_for_one_rule_that_names_what_runs() {
+    let project = json!({"allow": ["Edit(/**)"], "ask": ["Edit(/.github/workflows/**)"]});
+    for command in [
+        "pytest",
+        ".venv/bin/pytest",
+        "uv run pytest",
+        "uv run --frozen --extra dev pytest",
+        "uv run python -m pytest",
+        "poetry run pytest",
+        "conda run -n app pytest",
+        "bundle exec rspec",
+        "npx vitest run",
+        "npx -y @biomejs/biome check",
+        "pnpm exec jest",
+        "npm exec -- jest",
+        "uvx ruff check",
+        "python3 -m pytest",
+        "python3.12 -m unittest discover",
+        "python3 manage.py test",
+        "node scripts/build.js",
+        "bash scripts/test.sh",
+    ] {
+        let (exact, open) = (format!("Bash({command})"), format!("Bash({command}:*)"));
+        suggests(project.clone(), &[command; 3], &[(&exact, 3)]);
+        for endings in [
+            ["tests/test_a.py"; 3],
+            ["tests/test_a.py::test_b", "test_c.py -x", "-q 2>&1 | tail"],
+            ["", "tests", "tests/test_a.py"],
+        ] {
+            let calls = endings.map(|ending| format!("{command} {ending}"));
+            suggests(project.clone(), &calls.each_ref().map(String::as_str), &[(&open, 3)]);
+        }
+    }
+}
+
+#[test]
+fn what_one_runner_runs_is_never_pooled() {
+    suggests(
+        json!({}),
+        &["uv run pytest", "uv run mypy", "python3 -m pytest", "python3 -m build"],
+        &[
+            ("Bash(python3 -m build)", 1),
+            ("Bash(python3 -m pytest)", 1),
+            ("Bash(uv run mypy)", 1),
+            ("Bash(uv run pytest)", 1),
+        ],
+    );
 }
 
 #[test]

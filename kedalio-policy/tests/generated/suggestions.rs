@@ -7,8 +7,18 @@ use serde_json::json;
 use crate::context;
 use crate::dice::{Dice, check};
 
-const COMMANDS: &[&str] =
-    &["cargo test", "npm run lint", "gh pr view", "mytool", "mytool sync", "curl -s", "make"];
+const COMMANDS: &[&str] = &[
+    "cargo test",
+    "npm run lint",
+    "gh pr view",
+    "mytool",
+    "mytool sync",
+    "curl -s",
+    "make",
+    "uv run pytest",
+    "python3 -m mytool",
+    "node a.js",
+];
 /// Places that say that a value is secret, whatever it looks like.
 const MARKED: &[&str] = &[
     "API_KEY=% @",

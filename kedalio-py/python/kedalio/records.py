@@ -25,6 +25,7 @@ class ReasonFields(TypedDict, total=False):
     variable: str
     writes: bool
     path: str
+    count: int
     branch: str
     engine: str
     request: str
