@@ -16,9 +16,9 @@ const KEPT_BYTES_MAX: usize = 64 << 10;
 /// Up to this size an arena just doubles.
 const DOUBLING_BYTES_MAX: usize = 2 << 20;
 /// The size of an arena with its last block.
-const BYTES_MAX: usize = 48 << 20;
+const BYTES_MAX: usize = 44 << 20;
 /// Kept free for what is allocated between one question about room and the next.
-const MARGIN_BYTES: usize = 6 << 20;
+const MARGIN_BYTES: usize = 5 << 20;
 
 thread_local! {
     static SPARE: Cell<Option<Bump>> = const { Cell::new(None) };

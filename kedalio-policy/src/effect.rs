@@ -1,16 +1,16 @@
 //! Lists what a call runs, reads, writes and pushes, apart from any rule.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use crate::analysis::{Action, Hazard, Mentions, Origin, displayed, visit};
 use crate::programs::Kind;
 use crate::syntax::HOLE;
-use crate::{Call, CallError, Context, normalize_path};
+use crate::{Call, CallError, Context, Uncertainty, normalize_path};
 
 /// The most `..` in one path for which [`Call::paths`] gives the folder before it.
 const CLIMBS_MAX: usize = 16;
+/// About how much [`Call::paths`] gives of a line that is too much to follow.
+const PATHS_BYTES_MAX: usize = 4 << 20;
 
 /// One thing that a call may do. In its texts, `…` stands for what is known only at run time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -91,20 +91,50 @@ impl Call {
     /// Every absolute path that the call is seen to touch or to name, so that a host can resolve
     /// symbolic links and fill [`Context::links`]. Of a glob it gives the folder before the first
     /// wildcard. Of a path with `..` it also gives what stands before that, which may be a link.
+    ///
+    /// Of a line that is too much to follow, and so is never allowed, it gives only the first.
     pub fn paths(&self, context: &Context) -> Vec<String> {
-        let (mut paths, mut directory) = (BTreeSet::new(), Vec::new());
+        let (paths, is_cut) = self.first_paths(context, PATHS_BYTES_MAX);
+        let is_followed = || {
+            let (mut is_followed, too_much) =
+                (true, Hazard::Unknown(Uncertainty::TooManyExpansions));
+            let _ = visit(self, context, Mentions::None, |action| {
+                is_followed &=
+                    !matches!(action, Action::Hazard { hazard, .. } if hazard == too_much);
+            });
+            is_followed
+        };
+        if !is_cut || !is_followed() {
+            return paths;
+        }
+        drop(paths);
+        self.first_paths(context, usize::MAX).0
+    }
+
+    /// The paths up to about this size, and whether there are more.
+    fn first_paths(&self, context: &Context, bytes_max: usize) -> (Vec<String>, bool) {
+        let (mut paths, mut directory, mut bytes) = (Vec::new(), Vec::new(), 0);
         directory.push(context.cwd.clone().unwrap_or_else(|| context.worktree.clone()));
         // A call that is not valid touches nothing, since it is never allowed.
         let _ = visit(self, context, Mentions::All, |action| match action {
             Action::Exec(exec) => {
                 directory = exec.directories.iter().map(|dir| dir.text.to_owned()).collect()
             }
-            Action::File(access) => {
+            Action::File(access) if bytes <= bytes_max => {
+                let mut add = |path: String| {
+                    // A sorted list takes far less memory than a set.
+                    if paths.len() == paths.capacity() {
+                        sort_and_dedup(&mut paths);
+                        paths.reserve(paths.len() / 4);
+                    }
+                    bytes += path.len() + size_of::<String>();
+                    paths.push(path);
+                };
                 let is_wild =
                     |ch| ch == HOLE || (access.kind != Kind::Literal && "*?[".contains(ch));
                 let known =
                     access.path.find(is_wild).map(|at| access.path[..at].rfind('/').unwrap_or(0));
-                paths.insert(access.path[..known.unwrap_or(access.path.len()).max(1)].to_owned());
+                add(access.path[..known.unwrap_or(access.path.len()).max(1)].to_owned());
                 let climbs = access.written.match_indices("/..").take(CLIMBS_MAX);
                 for before in climbs
                     .map(|(at, _)| &access.written[..at])
@@ -113,13 +143,19 @@ impl Call {
                     let starts =
                         if before.starts_with('/') { &[String::new()][..] } else { &directory };
                     let known = starts.iter().filter(|start| !start.contains(HOLE));
-                    paths.extend(known.map(|start| normalize_path(&format!("{start}/{before}"))));
+                    known.for_each(|start| add(normalize_path(&format!("{start}/{before}"))));
                 }
             }
             _ => {}
         });
-        paths.into_iter().collect()
+        sort_and_dedup(&mut paths);
+        (paths, bytes > bytes_max)
     }
+}
+
+fn sort_and_dedup(paths: &mut Vec<String>) {
+    paths.sort_unstable();
+    paths.dedup();
 }
 
 impl Refspec {

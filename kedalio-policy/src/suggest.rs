@@ -32,6 +32,9 @@ const SUBCOMMANDS_RUN_ANY_CODE: [(&str, &str); 3] =
 const RUN_SCRIPTS: [&str; 11] =
     ["bash", "node", "perl", "php", "pypy", "python", "ruby", "sh", "ts-node", "tsx", "zsh"];
 
+/// A call that lacks rules for more parts than this is unlike any other, and gets no suggestion.
+const NEEDS_MAX: usize = 1024;
+
 /// The most runners, one inside another, that a rule names.
 const RUNNERS_MAX: usize = 3;
 
@@ -103,10 +106,12 @@ pub fn suggest<'a>(
 
 /// The rules that a call lacks, each with its group. Absent if no rule should supply all of it.
 fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, Need)>> {
-    let mut needs = Vec::new();
+    let mut needs = Some(Vec::new());
     judge(chain, call, context, |judged, outcome| {
-        needs.push(match (outcome, judged) {
+        let Some(found) = &mut needs else { return };
+        let need = match (outcome, judged) {
             (Outcome::Allowed(..) | Outcome::Free, _) => return,
+            _ if found.len() == NEEDS_MAX => None,
             (Outcome::Uncovered(_), Judged::Action(Action::Exec(exec))) => Need::of_command(exec),
             (Outcome::Uncovered(_), Judged::Action(Action::File(access))) => {
                 Need::of_file(access, context)
@@ -118,9 +123,13 @@ fn needs(chain: &Chain, call: &Call, context: &Context) -> Option<Vec<(String, N
                 (name, None) => Need::just(name.to_owned()),
             },
             _ => None,
-        });
+        };
+        match need {
+            Some(need) => found.push(need),
+            None => needs = None,
+        }
     });
-    needs.into_iter().collect()
+    needs
 }
 
 /// Whether a rule does not load cleanly, lets any program run, or would by itself allow the very

@@ -1,7 +1,7 @@
 //! Tests that the longest lines take bounded memory. This program counts its allocations, so it
 //! stands apart from the other tests.
 
-use kedalio_policy::{Call, Chain, Context, Delegation, SUBJECT_BYTES_MAX, Verdict};
+use kedalio_policy::{Call, Chain, Context, Delegation, SUBJECT_BYTES_MAX, Verdict, suggest};
 use serde_json::json;
 
 const PEAK_BYTES_MAX: u64 = 64_000_000;
@@ -21,7 +21,14 @@ fn line(start: &str, unit: &str, end: &str) -> String {
 
 #[track_caller]
 fn check(expected: Verdict, shapes: &[(&str, &str, &str)]) {
-    let deny = ["Bash(halt:*)", "Bash(*DROP TABLE*)", "Bash(while true:*)", "Read(.env)"];
+    let deny = [
+        "Bash(halt:*)",
+        "Bash(rm -rf a/b)",
+        "Bash(b x/y.z)",
+        "Bash(*DROP TABLE*)",
+        "Bash(while true:*)",
+        "Read(.env)",
+    ];
     let rules = json!({"allow": ["Bash(make:*)", "Bash(a:*)", "Bash(sh:*)"], "deny": deny});
     let chain = Chain::new([Delegation::from_value(&rules).expect("the rules load")]);
     let context = Context {
@@ -80,6 +87,7 @@ fn a_denied_command_is_found_at_the_end_of_a_long_list() {
 fn a_long_line_of_any_other_shape_is_asked_about_within_the_bound() {
     let (words, letters) = ("b ".repeat(9000), "b".repeat(100_000));
     let (words, letters) = (format!("A='{words}'; a"), format!("A=-{letters}; a"));
+    let deletes = format!(" -name {} -delete", "n".repeat(250));
     let (deep, wrapped) = (format!("cd {}; ", "d/".repeat(2000)), "sudo env ".repeat(30));
     let shapes = [
         ("", "b#;", ""),
@@ -108,9 +116,33 @@ fn a_long_line_of_any_other_shape_is_asked_about_within_the_bound() {
         (&wrapped, "b# ", ""),
         ("python3 -m b", " b#", ""),
         ("git push origin", " b#", ""),
+        ("xargs -I a b", " word", ""),
+        ("git push origin", " +word", ""),
+        ("rm -rf", " word", ""),
+        ("b '", "a,", "'"),
+        ("A='", "a#;", "'; b \"$A\" $A"),
+        ("find", " root", &deletes),
         ("find .", " -exec b {} +", ""),
         ("cd a;cd b;cd c;cp", " f#", " d"),
         ("", "trap b# EXIT;", ""),
     ];
     check(Verdict::Ask, &shapes);
+}
+
+#[test]
+fn the_paths_and_suggestions_of_a_long_line_are_bounded_too() {
+    let (chain, context) = (Chain::new([]), Context::new("/srv/runs/a/work"));
+    let deep = format!("cd {}; ", "d/".repeat(2000));
+    for line in [line("", "cd d#; make > log; cd ..; ", ""), line(&deep, "b>a#;", "")] {
+        let call = Call::bash(line);
+        let peak = allocation_counter::measure(|| {
+            assert!(call.paths(&context).len() > 1000);
+            assert_eq!(suggest(&chain, [(&call, &context)]), []);
+        });
+        assert!(peak.bytes_max <= PEAK_BYTES_MAX, "{peak:?}");
+    }
+    // A line that could be allowed has every path resolved.
+    let (folder, call) = ("d/".repeat(100), Call::bash(line("cat", " file#", " last")));
+    let context = Context { cwd: Some(format!("/srv/runs/a/work/{folder}")), ..context };
+    assert!(call.paths(&context).iter().any(|path| path.ends_with("/last")));
 }

@@ -12,6 +12,8 @@ use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
 
 /// What is followed of a command that has too many words to fit in memory.
 const FIRST_WORDS: usize = 1024;
+/// The most that following one word takes, when its program copies it.
+const COPIED_BYTES_PER_WORD: usize = 256;
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn simple(
@@ -83,6 +85,16 @@ impl<'a> Walker<'a, '_> {
         if fits { words } else { &words[..FIRST_WORDS] }
     }
 
+    /// Runners, and programs that take more than a table to follow, copy their words.
+    #[cold]
+    fn has_room_for_copies(&mut self, invocation: &Invocation<'a>, words: usize) -> bool {
+        let copies = invocation.root.has_aliases
+            || !invocation.command.is_empty()
+            || invocation.root.program.special != Special::None
+            || invocation.program().special != Special::None;
+        !copies || self.fits(words * COPIED_BYTES_PER_WORD)
+    }
+
     #[cold]
     pub(super) fn report_assignments(&mut self, argv: Argv<'a>, safety: SafetyClass) {
         let exec = self.describe(argv, "", Invocation::scan(self.arena, "", &[]), safety);
@@ -152,6 +164,9 @@ impl<'a> Walker<'a, '_> {
         let mut invocation = Invocation::scan(self.arena, name, args);
         if invocation.flags.len() == FLAGS_MAX {
             self.give_up();
+        }
+        if args.len() > FIRST_WORDS && !self.has_room_for_copies(&invocation, args.len()) {
+            return self.exec(Argv { words: &argv.words[..FIRST_WORDS], ..argv });
         }
         let mut safety = self.safety(argv, is_path, &invocation);
         let before = self.state;

@@ -118,6 +118,9 @@ impl<'a> Walker<'a, '_> {
 
     /// Every absolute path that a path may stand for.
     pub(super) fn locations(&mut self, file: Arg<'a>) -> &'a [Arg<'a>] {
+        if !self.fits(0) {
+            return &[];
+        }
         let mut paths = self.list(1);
         paths.extend(
             self.starts_of(file).iter().filter_map(|directory| self.locate(directory, file)),

@@ -29,7 +29,7 @@ impl<'a> Walker<'a, '_> {
         let name = only_name(expression).filter(|name| name.text.len() <= NAME_BYTES_MAX);
         for &root in roots {
             self.touch(root, AccessMode::READ.tree(true));
-            if deletes {
+            if deletes && self.fits(0) {
                 let found = self.found(root, name);
                 self.touch(found, AccessMode::WRITE.tree(name.is_none()));
             }

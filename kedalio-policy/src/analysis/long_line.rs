@@ -15,9 +15,9 @@ pub(super) const SHORT_BYTES_MAX: usize = 16 << 10;
 /// About this much of a longer one is parsed at a time.
 const PIECE_BYTES: usize = 2 << 10;
 /// An arena is replaced once it has grown to this size.
-const REPLACED_BYTES: usize = 1 << 20;
+const REPLACED_BYTES: usize = 256 << 10;
 /// With more than this to copy, an arena is kept. That keeps time linear.
-const CARRIED_BYTES_MAX: usize = REPLACED_BYTES / 4;
+const CARRIED_BYTES_MAX: usize = REPLACED_BYTES;
 
 /// What the later commands of a line inherit.
 struct Carried<'a> {

@@ -8,6 +8,9 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn pushed_files(&mut self, lines: &'a str) {
         self.scope.covered = true;
         for line in lines.split('\n') {
+            if !self.fits(0) {
+                return;
+            }
             // A tree that was made by hand can hold such names, and programs differ on them.
             let mut names = line.strip_suffix('/').unwrap_or(line).split('/');
             let is_odd = line != EVERYTHING && names.any(|name| matches!(name, "" | "." | ".."));

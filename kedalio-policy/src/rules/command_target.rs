@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::index::{Key, atoms, drop_repeats};
+use super::index::{Key, atoms, drop_repeats, push_key};
 use super::term::{PathBase, is_plain_byte};
 use super::wildcard::collapse;
 use crate::analysis::{Exec, NUMBER};
@@ -64,7 +64,7 @@ impl<'a> CommandTarget<'a> {
         keys.push(Key::default());
         let mut add = |word: &str, all: bool| {
             if all {
-                atoms(word).for_each(|key| keys.push(key))
+                atoms(word).for_each(|key| push_key(&mut keys, key))
             } else {
                 atoms(word).next().into_iter().for_each(|key| keys.push(key))
             }

@@ -47,6 +47,16 @@ pub(super) fn drop_repeats(keys: &mut bumpalo::collections::Vec<'_, Key>) {
     }
 }
 
+/// Adds a key. A full list drops its repeats before it grows.
+#[inline]
+pub(super) fn push_key(keys: &mut bumpalo::collections::Vec<'_, Key>, key: Key) {
+    if keys.len() == keys.capacity() {
+        drop_repeats(keys);
+        keys.reserve(keys.len() / 4);
+    }
+    keys.push(key);
+}
+
 /// The keys of a word's atoms: its runs of letters, digits, `-` and `_`. A word keeps them under
 /// the spellings that rules look past: `./build/`, `HEAD:main`, `test:unit`.
 pub(super) fn atoms(word: &str) -> impl Iterator<Item = Key> {

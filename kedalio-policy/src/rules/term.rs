@@ -5,6 +5,7 @@ use bumpalo::Bump;
 use super::index::{Key, atoms, is_in_atom};
 use super::path_pattern::Anchor;
 use super::wildcard::Wildcard;
+use crate::arena::{Arena, has_grown};
 use crate::glob::{Glob, Match};
 use crate::path::{Places, below, join, normalize_path};
 use crate::programs::{Arg, Kind};
@@ -111,13 +112,15 @@ impl Term {
             path if text.matches(path) => Match::Yes,
             path => text.may_match(path, arg.kind),
         };
-        let mut best = as_written;
+        // A command may have very many arguments, whose paths must not pile up.
+        let own = has_grown(base.arena).then(Arena::take);
+        let (arena, mut best) = (own.as_deref().unwrap_or(base.arena), as_written);
         if *anchor == Anchor::Worktree(0) && !arg.text.starts_with('/') && !arg.text.contains("..")
         {
-            best = best.max(compare(join(base.arena, "/", arg.text)));
+            best = best.max(compare(join(arena, "/", arg.text)));
         }
         for directory in base.directories {
-            let path = join(base.arena, directory.text, arg.text);
+            let path = join(arena, directory.text, arg.text);
             let start = anchor.start(base.places);
             let Some(rest) = start.and_then(|start| below(path, start)) else { continue };
             // `rm -rf /*` does not mean every file of the worktree, although all lie below `/`.
