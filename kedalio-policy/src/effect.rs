@@ -94,29 +94,32 @@ impl Call {
     ///
     /// Of a line that is too much to follow, and so is never allowed, it gives only the first.
     pub fn paths(&self, context: &Context) -> Vec<String> {
-        let (paths, is_cut) = self.first_paths(context, PATHS_BYTES_MAX);
-        let is_followed = || {
-            let (mut is_followed, too_much) =
-                (true, Hazard::Unknown(Uncertainty::TooManyExpansions));
-            let _ = visit(self, context, Mentions::None, |action| {
-                is_followed &=
-                    !matches!(action, Action::Hazard { hazard, .. } if hazard == too_much);
-            });
-            is_followed
-        };
-        if !is_cut || !is_followed() {
+        let (paths, is_cut, gave_up) = self.first_paths(context, Mentions::All, PATHS_BYTES_MAX);
+        let is_followed = || !self.first_paths(context, Mentions::None, 0).2;
+        if !(is_cut || gave_up) || !is_followed() {
             return paths;
         }
         drop(paths);
-        self.first_paths(context, usize::MAX).0
+        // A decision that looks at mentions would give up too, and any other needs every file.
+        let mentions = if gave_up { Mentions::None } else { Mentions::All };
+        self.first_paths(context, mentions, usize::MAX).0
     }
 
-    /// The paths up to about this size, and whether there are more.
-    fn first_paths(&self, context: &Context, bytes_max: usize) -> (Vec<String>, bool) {
+    /// The paths up to about this size, whether there are more, and whether the walk gave up.
+    fn first_paths(
+        &self,
+        context: &Context,
+        mentions: Mentions,
+        bytes_max: usize,
+    ) -> (Vec<String>, bool, bool) {
+        let mut gave_up = false;
         let (mut paths, mut directory, mut bytes) = (Vec::new(), Vec::new(), 0);
         directory.push(context.cwd.clone().unwrap_or_else(|| context.worktree.clone()));
         // A call that is not valid touches nothing, since it is never allowed.
-        let _ = visit(self, context, Mentions::All, |action| match action {
+        let _ = visit(self, context, mentions, |action| match action {
+            Action::Hazard { hazard: Hazard::Unknown(Uncertainty::TooManyExpansions), .. } => {
+                gave_up = true
+            }
             Action::Exec(exec) => {
                 directory = exec.directories.iter().map(|dir| dir.text.to_owned()).collect()
             }
@@ -149,7 +152,7 @@ impl Call {
             _ => {}
         });
         sort_and_dedup(&mut paths);
-        (paths, bytes > bytes_max)
+        (paths, bytes > bytes_max, gave_up)
     }
 }
 

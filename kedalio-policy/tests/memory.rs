@@ -52,6 +52,7 @@ fn check(expected: Verdict, shapes: &[(&str, &str, &str)]) {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes without --release")]
 fn a_long_line_that_the_rules_cover_is_allowed() {
     let shapes = [
         ("", "a;", ""),
@@ -67,11 +68,18 @@ fn a_long_line_that_the_rules_cover_is_allowed() {
 }
 
 #[test]
+fn one_long_command_and_one_that_expands_stay_within_the_bound() {
+    let words = format!("A='{}'; a", "b ".repeat(9000));
+    check(Verdict::Ask, &[("b -", "b", ""), (&words, " $A", ""), ("{ ", "a;", "}")]);
+}
+
+#[test]
 fn a_long_line_that_may_climb_to_other_runs_is_serious() {
     check(Verdict::Serious, &[("", "cd d#; make > log; cd ..; ", "")]);
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes without --release")]
 fn a_denied_command_is_found_at_the_end_of_a_long_list() {
     let shapes = [
         ("", "cd d#; make > log; cd ..; ", "halt"),
@@ -84,6 +92,7 @@ fn a_denied_command_is_found_at_the_end_of_a_long_list() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes without --release")]
 fn a_long_line_of_any_other_shape_is_asked_about_within_the_bound() {
     let (words, letters) = ("b ".repeat(9000), "b".repeat(100_000));
     let (words, letters) = (format!("A='{words}'; a"), format!("A=-{letters}; a"));
@@ -130,6 +139,7 @@ fn a_long_line_of_any_other_shape_is_asked_about_within_the_bound() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes without --release")]
 fn the_paths_and_suggestions_of_a_long_line_are_bounded_too() {
     let (chain, context) = (Chain::new([]), Context::new("/srv/runs/a/work"));
     let deep = format!("cd {}; ", "d/".repeat(2000));
@@ -141,8 +151,14 @@ fn the_paths_and_suggestions_of_a_long_line_are_bounded_too() {
         });
         assert!(peak.bytes_max <= PEAK_BYTES_MAX, "{peak:?}");
     }
-    // A line that could be allowed has every path resolved.
-    let (folder, call) = ("d/".repeat(100), Call::bash(line("cat", " file#", " last")));
-    let context = Context { cwd: Some(format!("/srv/runs/a/work/{folder}")), ..context };
-    assert!(call.paths(&context).iter().any(|path| path.ends_with("/last")));
+}
+
+#[test]
+fn the_last_file_of_a_long_line_that_could_be_allowed_is_among_its_paths() {
+    let cwd = Some(format!("/work/{}", "d".repeat(2000)));
+    let context = Context { cwd, ..Context::new("/work") };
+    for start in [format!("cat {} ", "a ".repeat(2100)), format!("make {}", "a ".repeat(5000))] {
+        let call = Call::bash(start + "; cat last");
+        assert!(call.paths(&context).iter().any(|path| path.ends_with("/last")));
+    }
 }
