@@ -134,3 +134,11 @@ fn ripgrep_and_git_leave_out_what_is_ignored_unless_they_are_told_not_to() {
         );
     }
 }
+
+#[test]
+fn a_search_is_found_anywhere_in_a_long_line() {
+    let (top, filler) = (tree(), "true; ".repeat(20_000));
+    for line in [format!("grep -r KEY .; {filler}"), format!("{filler} grep -r KEY .")] {
+        assert_eq!(judge(&top, "deny", &Call::bash(line)).0, Verdict::Deny);
+    }
+}

@@ -55,19 +55,22 @@ impl<'a> ArgumentGlob<'a> {
 
     /// Whether the shell could expand this to `name`.
     pub(crate) fn expands_to(&self, name: &str) -> bool {
-        self.may_have_ends(name.chars().next(), name.chars().next_back()) && self.parsed().matches(name)
+        self.may_have_ends(name.chars().next(), name.chars().next_back())
+            && self.parsed().matches(name)
     }
 
     /// Whether the shell could expand this to a name that `pattern` matches.
     pub(crate) fn overlaps(&self, pattern: &Glob) -> bool {
-        let [first, last] = [pattern.0.first(), pattern.0.last()].map(|end| end.and_then(Token::character));
+        let [first, last] =
+            [pattern.0.first(), pattern.0.last()].map(|end| end.and_then(Token::character));
         self.may_have_ends(first, last) && self.parsed().overlaps(pattern)
     }
 
     /// Only a written dot matches a leading one.
     fn may_have_ends(&self, first: Option<char>, last: Option<char>) -> bool {
         let own_last = self.text.chars().next_back().filter(|own| !matches!(own, '*' | '?' | ']'));
-        (first != Some('.') || self.text.starts_with('.')) && own_last.zip(last).is_none_or(|(own, last)| own == last)
+        (first != Some('.') || self.text.starts_with('.'))
+            && own_last.zip(last).is_none_or(|(own, last)| own == last)
     }
 
     fn parsed(&self) -> &Glob {

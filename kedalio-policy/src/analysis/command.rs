@@ -7,8 +7,13 @@ use crate::glob::has_glob;
 use crate::path::base_name;
 use crate::programs::tools::is_interpreter;
 use crate::programs::variables::{is_run_as_command, is_sensitive};
-use crate::programs::{Arg, Invocation, Kind, Role, SafetyClass, Special};
+use crate::programs::{Arg, FLAGS_MAX, Invocation, Kind, Operand, Role, SafetyClass, Special};
 use crate::syntax::{HOLE, Piece, Redirect, Word, assigned_name};
+
+/// What is followed of a command that has too many words to fit in memory.
+const FIRST_WORDS: usize = 1024;
+/// The most that following one word takes, when its program copies it.
+const COPIED_BYTES_PER_WORD: usize = 256;
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn simple(
@@ -19,6 +24,7 @@ impl<'a> Walker<'a, '_> {
         let declares = words.first().is_some_and(|first| {
             matches!(first.raw, "export" | "local" | "declare" | "typeset" | "readonly")
         });
+        let words = self.fitting(words, size_of::<Arg<'_>>() + size_of::<Operand<'_>>());
         let mut args = self.list(words.len());
         for word in words {
             let has_braces =
@@ -33,6 +39,7 @@ impl<'a> Walker<'a, '_> {
         let prints_elsewhere = self.redirect(redirects);
 
         let outer = self.state.variables;
+        let prefix = self.fitting(prefix, size_of::<Arg<'_>>());
         let mut assignments = self.list(prefix.len());
         for word in prefix {
             let assignment = self.assignment(word);
@@ -68,6 +75,24 @@ impl<'a> Walker<'a, '_> {
             self.output = None;
         }
         failed
+    }
+
+    /// The words, if each has room for `bytes`. Otherwise the call is not understood, and the first
+    /// words may still show that it is restricted.
+    #[inline]
+    fn fitting<'w, T>(&mut self, words: &'w [T], bytes: usize) -> &'w [T] {
+        let fits = words.len() <= FIRST_WORDS || self.fits(words.len() * bytes);
+        if fits { words } else { &words[..FIRST_WORDS] }
+    }
+
+    /// Runners, and programs that take more than a table to follow, copy their words.
+    #[cold]
+    fn has_room_for_copies(&mut self, invocation: &Invocation<'a>, words: usize) -> bool {
+        let copies = invocation.root.has_aliases
+            || !invocation.command.is_empty()
+            || invocation.root.program.special != Special::None
+            || invocation.program().special != Special::None;
+        !copies || self.fits(words * COPIED_BYTES_PER_WORD)
     }
 
     #[cold]
@@ -119,7 +144,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks a command whose words are known, and returns the state after its failure.
-    pub(super) fn exec(&mut self, argv: Argv<'a>) -> State<'a> {
+    pub(super) fn exec(&mut self, mut argv: Argv<'a>) -> State<'a> {
+        argv.words = self.fitting(argv.words, size_of::<Operand<'_>>());
         let Some((&program, args)) = argv.words.split_first() else { return self.state };
         let written = base_name(program.text);
         let is_path = written.len() < program.text.len();
@@ -139,6 +165,12 @@ impl<'a> Walker<'a, '_> {
         }
 
         let mut invocation = Invocation::scan(self.arena, name, args);
+        if invocation.flags.len() == FLAGS_MAX {
+            self.give_up();
+        }
+        if args.len() > FIRST_WORDS && !self.has_room_for_copies(&invocation, args.len()) {
+            return self.exec(Argv { words: &argv.words[..FIRST_WORDS], ..argv });
+        }
         let mut safety = self.safety(argv, is_plain, &invocation);
         let before = self.state;
         let has_global = invocation.flags.first().is_some_and(|first| first.global);
