@@ -14,7 +14,7 @@ use kedalio_testkit::simulator::{Coverage, Dice, Fault, Simulation};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-const HISTORIES: u64 = 8;
+const HISTORIES: u64 = 14;
 const STEPS: u64 = 1500;
 
 #[rustfmt::skip]

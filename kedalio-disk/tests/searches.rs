@@ -79,7 +79,7 @@ fn only_a_command_that_would_print_a_denied_file_is_refused() {
 fn the_options_that_a_refusal_names_make_the_search_safe_and_allowed() {
     let top = tree();
     for list in ["deny", "ask"] {
-        for line in ["grep -r @ KEY .", "tar -cf - @ .", "find api -type f @ -exec cat {} +"] {
+        for line in ["grep -r @ KEY .", "tar -cf - @ .", "find api -name '*.rs' @ -exec cat {} +"] {
             let (verdict, reasons) = judge(&top, list, &Call::bash(line.replace('@', "")));
             let options = reasons.into_iter().map(|reason| match reason.kind {
                 Some(ReasonKind::OpensRestrictedFile { option, .. }) => option.unwrap(),

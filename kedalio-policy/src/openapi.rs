@@ -74,6 +74,8 @@ struct ReasonShape {
     path: Option<String>,
     /// How many more parts have the verdict, and are not listed.
     count: Option<usize>,
+    /// What leaves a restricted file out of a search or a copy.
+    option: Option<String>,
     /// The protected branch.
     branch: Option<String>,
     /// The engine that never asks.

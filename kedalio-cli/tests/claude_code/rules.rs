@@ -165,8 +165,9 @@ fn the_engines_own_ways_to_start_agents_and_timers_are_off() {
 fn a_search_that_would_print_a_denied_file_is_told_how_to_leave_it_out_and_wakes_nobody() {
     for mut env in [EngineFixture::new(), EngineFixture::new().with_codex()] {
         env.commit(&[("config/prod.key", "KEY=hunter2"), ("config/app.ini", "KEY=public")]);
-        let script =
-            Script::new().bash("grep -rn KEY .").bash("grep -rn --exclude='prod.key' KEY .");
+        let script = Script::new()
+            .bash("grep -rn KEY .")
+            .bash("grep -rn --exclude='prod.key' --exclude-dir='.git' KEY .");
         let team = env.serve_lead(script, json!({ "rules": { "deny": ["Read(*.key)"] } }));
 
         assert_eq!(team.end_of(1).state, RunState::Done);

@@ -311,8 +311,9 @@ impl<'a> Walker<'a, '_> {
         if !adds {
             return;
         }
-        let (search, before) =
+        let (mut search, before) =
             (with_exclude(invocation, Searcher::WithExclude), self.state.directories);
+        search.follows_links |= old_style.is_some_and(|letters| letters.text.contains('h'));
         let mut words = exec.argv.words[1..].iter();
         while let Some(&word) = words.next() {
             match (word.text, word.text.strip_prefix("--directory=")) {

@@ -369,11 +369,15 @@ impl Judge<'_> {
         if is_as_strict(access.written) {
             return Outcome::Free;
         }
+        // Nobody means to search git's own folder, so it is best left out whole.
+        let is_to_leave_out = |folder: &str| {
+            is_as_strict(folder) || folder.ends_with("/.git") && folder.len() > access.written.len()
+        };
         let mut ends = access.path.match_indices('/').map(|(at, _)| at).filter(|at| *at > 0);
         Outcome::Opens(
             set,
             hit,
-            ends.find(|end| is_as_strict(&access.path[..*end])).unwrap_or(access.path.len()),
+            ends.find(|end| is_to_leave_out(&access.path[..*end])).unwrap_or(access.path.len()),
         )
     }
 

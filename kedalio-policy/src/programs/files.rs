@@ -82,7 +82,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("zip", Named)
         .recursive()
         .with(Value, "-x|--exclude")
-        .examples(&[("zip -r a b -x .env", "run zip; name a; name a/**; name b/**")]),
+        .examples(&[("zip -r a b -x .env", "run zip; name a/**; name b/**")]),
     program("tar", Named)
         .recursive()
         .with(Switch, "-x|--extract|--get -c|--create")

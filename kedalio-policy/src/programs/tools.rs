@@ -144,10 +144,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         ])
         .examples(&[
             ("docker ps -a", "read-only docker"),
-            ("docker compose exec -u a b make", "run docker; name b; inner make; inner docker-compose exec -u a b make; name b; inner make"),
+            ("docker compose exec -u a b make", "run docker; name b; inner make; inner docker-compose exec -u a b make; inner make"),
         ]),
     Program { names: "docker-compose podman-compose", ..COMPOSE }.alias("docker compose")
-        .examples(&[("docker-compose run a make", "run docker-compose; name a; inner make; inner docker compose run a make; name a; inner make")]),
+        .examples(&[("docker-compose run a make", "run docker-compose; name a; inner make; inner docker compose run a make; inner make")]),
     tool("kubectl oc helm")
         .synonyms("uninstall|delete|del|un")
         .options_anywhere()

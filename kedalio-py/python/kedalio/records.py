@@ -26,6 +26,7 @@ class ReasonFields(TypedDict, total=False):
     writes: bool
     path: str
     count: int
+    option: str | None
     branch: str
     engine: str
     request: str

@@ -45,7 +45,7 @@ async def call_every_tool(client: Client, origin: str) -> None:
     uncalled = {tool.name for tool in (await client.list_tools()).tools}
 
     async def call(tool: str, **arguments: object) -> Any:
-        uncalled.remove(tool)
+        uncalled.discard(tool)
         result = await client.call_tool(tool, arguments)
         [content] = result.content
         assert isinstance(content, TextContent)
