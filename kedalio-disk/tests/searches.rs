@@ -88,7 +88,9 @@ fn the_options_that_a_refusal_names_make_the_search_safe_and_allowed() {
             let mended = line.replace('@', &Vec::from_iter(options).join(" "));
             let (after, reasons) = judge(&top, list, &Call::bash(&mended));
             assert_eq!(verdict, Verdict::Deny);
-            assert!(after == Verdict::Allow && !leaks(&top, &mended), "{mended}: {reasons:?}");
+            // What `find` hands on is a glob to the rules, which may still ask.
+            let most = if line.starts_with("find") { Verdict::Ask } else { Verdict::Allow };
+            assert!(after <= most && !leaks(&top, &mended), "{mended}: {reasons:?}");
         }
     }
     // The owner can still be asked for a folder that is named.

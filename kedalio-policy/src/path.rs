@@ -173,6 +173,12 @@ impl<'a> Places<'a> {
         below(path, self.worktree).is_some()
     }
 
+    /// Whether the host's token or the runs' root lies in the worktree, or the worktree in the token.
+    pub(crate) fn has_guarded_in_worktree(&self) -> bool {
+        [self.host_token, self.runs_root].into_iter().flatten().any(|place| self.in_worktree(place))
+            || self.host_token.is_some_and(|token| below(self.worktree, token).is_some())
+    }
+
     fn by(context: &'a Context, normal: impl Fn(&'a str) -> &'a str) -> Self {
         let worktree = normal(&context.worktree);
         let optional = |path: &'a Option<String>| path.as_deref().map(&normal);

@@ -194,8 +194,7 @@ impl<'a> Walker<'a, '_> {
 
     /// Leaves out the mentions that neither the filter nor a guard can care about.
     pub(crate) fn filter_mentions(&mut self, filter: &'a PathFilter) {
-        let guarded = [self.places.host_token, self.places.runs_root];
-        if !guarded.into_iter().flatten().any(|place| self.places.in_worktree(place)) {
+        if !self.places.has_guarded_in_worktree() {
             self.mention_filter = Some(filter);
         }
     }

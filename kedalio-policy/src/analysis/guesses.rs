@@ -57,10 +57,9 @@ impl<'a, 's> Walker<'a, 's> {
     fn guess_from_arguments(&mut self, exec: &Exec<'a>, takes_code: bool) {
         let (invocation, words) = (&exec.invocation, exec.argv.words);
         let first = invocation.operands.first();
-        if TEXT_PROGRAMS.contains(&exec.name)
-            || first.is_some_and(|first| {
-                !first.optional && NAMING_SUBCOMMANDS.contains(&first.arg.text)
-            })
+        if TEXT_PROGRAMS.contains(exec.name)
+            || first
+                .is_some_and(|first| !first.optional && NAMING_SUBCOMMANDS.contains(first.arg.text))
         {
             return;
         }
@@ -71,6 +70,20 @@ impl<'a, 's> Walker<'a, 's> {
                 || first.is_some_and(|first| std::ptr::eq(first.arg.text, words[at].text))
         };
         for (at, word) in words.iter().enumerate().skip(1) {
+            // Most words are options or plain names, and one pass tells.
+            let (has_equals, has_blank) =
+                word.text.bytes().fold((false, false), |(equals, blank), byte| {
+                    (equals | (byte == b'='), blank | matches!(byte, b' ' | b'\t' | b'\n' | b';'))
+                });
+            if !has_blank {
+                if !(is_known && is_own(at))
+                    && (has_equals || !word.text.starts_with('-'))
+                    && self.may_matter(word.text)
+                {
+                    self.suppose(false, |walker| walker.run_inner(&words[at..], None));
+                }
+                continue;
+            }
             let (option, text) = match word.text.split_once('=') {
                 Some((name, value)) if name.starts_with('-') && !name.contains(' ') => {
                     (name, value)
@@ -78,13 +91,9 @@ impl<'a, 's> Walker<'a, 's> {
                 _ => (words[at - 1].text, word.text),
             };
             let is_value = option.starts_with('-') && option != "--";
-            if text.contains([' ', '\t', '\n', ';']) {
-                let is_data = is_value && (takes_code || TEXT_OPTIONS.contains(&option));
-                if !is_data && self.starts_command(text) {
-                    self.guess_script(text, false);
-                }
-            } else if !(is_known && is_own(at)) && self.may_matter(word.text) {
-                self.suppose(false, |walker| walker.run_inner(&words[at..], None));
+            let is_data = is_value && (takes_code || TEXT_OPTIONS.contains(&option));
+            if !is_data && self.starts_command(text) {
+                self.guess_script(text, false);
             }
         }
     }
@@ -109,8 +118,8 @@ impl<'a, 's> Walker<'a, 's> {
         // Any other path is far more often a folder than a program.
         let is_program = name.len() == word.len()
             || name.contains('.')
-            || word.contains("bin/")
-            || word.len() == name.len() + 2;
+            || word.len() == name.len() + 2
+            || word.contains("bin/");
         if !is_program || name.is_empty() || name.starts_with(['-', HOLE]) {
             return false;
         }

@@ -82,8 +82,10 @@ pub(super) fn push(context: &Context, branch: Option<&str>) -> Option<Guard> {
 #[inline]
 pub(super) fn directories(places: &Places<'_>, directories: &[Arg<'_>]) -> Option<Guard> {
     places.runs_root?;
-    let is_foreign =
-        |dir: &Arg<'_>| other_run(places, dir.text, dir.kind, false, false) == Match::Yes;
+    let is_foreign = |dir: &Arg<'_>| {
+        !std::ptr::eq(dir.text, places.worktree)
+            && other_run(places, dir.text, dir.kind, false, false) == Match::Yes
+    };
     directories.iter().any(is_foreign).then_some(Guard::OtherRun(Match::Yes))
 }
 

@@ -102,6 +102,7 @@ pub(crate) fn judge(
         places,
         real_places: OnceCell::new(),
         is_worktree_named: OnceCell::new(),
+        is_worktree_guarded: OnceCell::new(),
         call: &whole,
         line: (tool == Tool::Shell).then_some(text),
         line_rules: OnceCell::new(),
@@ -175,6 +176,7 @@ struct Judge<'a> {
     places: Places<'a>,
     real_places: OnceCell<Places<'a>>,
     is_worktree_named: OnceCell<bool>,
+    is_worktree_guarded: OnceCell<bool>,
     call: &'a ToolCall<'a>,
     /// The command line, when the tool is a shell.
     line: Option<&'a str>,
@@ -244,6 +246,7 @@ impl Judge<'_> {
             arena: &arena,
             real_places: OnceCell::new(),
             is_worktree_named: self.is_worktree_named.clone(),
+            is_worktree_guarded: self.is_worktree_guarded.clone(),
             line_rules: std::mem::take(&mut self.line_rules),
             progress: std::mem::take(&mut self.progress),
             ..*self
@@ -334,14 +337,15 @@ impl Judge<'_> {
 
     /// False if surely no rule restricts the path. The worktree's own names are looked at only once.
     #[inline]
-    fn may_restrict(&self, access: &Access<'_>) -> bool {
+    fn may_restrict(&self, access: &Access<'_>, inside: Option<&str>) -> bool {
         let (filter, worktree) = (&self.chain.path_filter, self.places.worktree);
         // A mention counts only by its names. Any other path may be unknown, or hold what is named.
         let is_by_name = match access.mode.origin {
             Origin::Mention => access.kind != Kind::Glob,
             _ => access.kind == Kind::Literal && !(access.mode.tree && access.mode.writes),
         };
-        match below(access.path, worktree) {
+        match inside {
+            _ if !self.chain.restricts_paths => false,
             _ if !is_by_name => true,
             Some(rest) => {
                 *self.is_worktree_named.get_or_init(|| filter.may_match(worktree))
@@ -392,22 +396,32 @@ impl Judge<'_> {
         if let Origin::Found(_) = mode.origin {
             return self.found(places, access);
         }
-        let may_match = self.may_restrict(access);
+        let inside = below(access.path, places.worktree);
+        let may_match = self.may_restrict(access, inside.filter(|_| !access.is_real));
+        let is_unguarded = inside.is_some()
+            && !mode.writes
+            && access.kind == Kind::Literal
+            && !access.is_real
+            && !*self.is_worktree_guarded.get_or_init(|| places.has_guarded_in_worktree());
+        let guard = if is_unguarded { None } else { guards::file(places, access) };
         let is_output = mode.writes && mode.origin == Origin::Redirection;
-        let restricted = strictest(self.chain, guards::file(places, access), |_, rules| {
-            let by_path = if may_match { rules.paths.strictest(&target) } else { None };
-            let by_target =
-                if is_output { rules.clauses.strictest_redirection(&target) } else { None };
-            max_by_key(by_target, by_path, |hit| hit.map(Hit::verdict))
+        let may_hit = may_match || is_output || guard.is_some();
+        let restricted = may_hit.then(|| {
+            strictest(self.chain, guard, |_, rules| {
+                let by_path = if may_match { rules.paths.strictest(&target) } else { None };
+                let by_target =
+                    if is_output { rules.clauses.strictest_redirection(&target) } else { None };
+                max_by_key(by_target, by_path, |hit| hit.map(Hit::verdict))
+            })
         });
-        if let Some(outcome) = restricted {
+        if let Some(outcome) = restricted.flatten() {
             return outcome;
         }
         if access.covered {
             return Outcome::Free;
         }
         let is_known = access.kind != Kind::Unknown;
-        let in_worktree = is_known && places.in_worktree(access.path);
+        let in_worktree = is_known && inside.is_some();
         self.cover(|_, rules, permissions| {
             let is_added = || is_in_added_directory(self.arena, permissions, places, access.path);
             let is_inside = in_worktree || (is_known && is_added());

@@ -1,6 +1,10 @@
 //! The table of package managers and other developer tools. Their global options are listed so that
 //! the subcommand can be found, whatever stands before it.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::Operands::{Command, CommandAfterDashes, Data, Named};
 use super::Role::{Directory, Inline, Lists, Names, Reads, Runs, Starts, Switch, Value};
 use super::SafetyClass::{ReadOnly, VersionOnly};
@@ -233,46 +237,17 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 /// Programs whose arguments are text or names, even when those spell a command.
-pub(crate) const TEXT_PROGRAMS: &[&str] = &[
-    "apropos",
-    "cowsay",
-    "figlet",
-    "help",
-    "info",
-    "killall",
-    "logger",
-    "notify-send",
-    "pgrep",
-    "pidof",
-    "pkill",
-    "pytest",
-    "say",
-    "shellcheck",
-    "shfmt",
-    "terminal-notifier",
-    "tldr",
-    "wall",
-    "whatis",
-    "whence",
-    "where",
-    "whereis",
-];
+pub(crate) static TEXT_PROGRAMS: NameSet = LazyLock::new(|| {
+    names(
+        "apropos cowsay figlet help info killall logger notify-send pgrep pidof pkill pytest \
+         say shellcheck shfmt terminal-notifier tldr wall whatis whence where whereis",
+    )
+});
 
 /// After one of these as a program's first word, the others name packages or topics.
-pub(crate) const NAMING_SUBCOMMANDS: &[&str] = &[
-    "add",
-    "help",
-    "info",
-    "install",
-    "list",
-    "reinstall",
-    "remove",
-    "search",
-    "show",
-    "uninstall",
-    "update",
-    "upgrade",
-];
+pub(crate) static NAMING_SUBCOMMANDS: NameSet = LazyLock::new(|| {
+    names("add help info install list reinstall remove search show uninstall update upgrade")
+});
 
 /// Options whose value is prose, whatever the program.
 pub(crate) const TEXT_OPTIONS: &[&str] = &[
@@ -339,42 +314,21 @@ pub(crate) const SANDBOX_OFF_VALUES: &[(&str, &[&str])] = &[
 
 /// Whether a program, at any version, takes code other than a command or a shell's script.
 pub(crate) fn is_interpreter(name: &str) -> bool {
-    INTERPRETERS.contains(&name.trim_end_matches(|ch: char| ch.is_ascii_digit() || ch == '.'))
+    let version =
+        name.bytes().rev().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
+    INTERPRETERS.contains(&name[..name.len() - version])
 }
 
-const INTERPRETERS: &[&str] = &[
-    "python",
-    "pypy",
-    "node",
-    "nodejs",
-    "deno",
-    "bun",
-    "tsx",
-    "ts-node",
-    "ruby",
-    "perl",
-    "php",
-    "lua",
-    "luajit",
-    "rscript",
-    "julia",
-    "java",
-    "elixir",
-    "iex",
-    "erl",
-    "osascript",
-    "pwsh",
-    "powershell",
-    "tclsh",
-    "expect",
-    "gdb",
-    "vim",
-    "vi",
-    "nvim",
-    "emacs",
-    "ed",
-    "tmux",
-    "screen",
-    "sqlite",
-    "psql",
-];
+static INTERPRETERS: NameSet = LazyLock::new(|| {
+    names(
+        "python pypy node nodejs deno bun tsx ts-node ruby perl php lua luajit rscript julia \
+         java elixir iex erl osascript pwsh powershell tclsh expect gdb vim vi nvim \
+         emacs ed tmux screen sqlite psql",
+    )
+});
+
+type NameSet = LazyLock<FxHashSet<&'static str>>;
+
+fn names(list: &'static str) -> FxHashSet<&'static str> {
+    list.split_ascii_whitespace().collect()
+}
