@@ -133,13 +133,14 @@ impl Session for ClaudeCodeSession {
 /// Reads the engine's output to its end. Each request gets a task, since several calls can wait for
 /// their answers at once.
 async fn read(mut output: Output, control: Arc<Control>, events: mpsc::UnboundedSender<TurnEvent>) {
-    let mut tasks = JoinSet::new();
+    let (mut tasks, mut steps) = (JoinSet::new(), super::steps::StepReader::default());
     let mut requests: HashMap<String, AbortHandle> = HashMap::new();
     while let Ok(Some(line)) = output.next_segment().await {
         while tasks.try_join_next().is_some() {}
         requests.retain(|_, task| !task.is_finished());
 
         let Ok(mut message) = serde_json::from_slice::<Value>(&line) else { continue };
+        steps.read(&message).into_iter().for_each(|step| control.run.record(step));
         let text = |key: &str| message[key].as_str().unwrap_or_default().to_owned();
         let (control, id) = (control.clone(), text("request_id"));
         match text("type").as_str() {
@@ -162,9 +163,6 @@ async fn read(mut output: Output, control: Arc<Control>, events: mpsc::Unbounded
                 control.note_servers(&message["mcp_servers"])
             }
             "system" => control.note_tasks(&message),
-            "assistant" | "user" => {
-                super::steps::of(&message).for_each(|step| control.run.record(step))
-            }
             "result" => drop(events.send(TurnEvent::Ended(turn(&message)))),
             _ => {}
         }
