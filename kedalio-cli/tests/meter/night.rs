@@ -22,6 +22,7 @@ fn twenty_teams_finish_and_book_what_the_provider_bills() {
     let mut env = EngineFixture::new().with_codex();
     env.project["other_engines"] = json!(["claude-code"]);
     let provider = add_provider(&mut env);
+    provider.state().output_max = Some(500);
     let mut link = Link::before(&mut env, &provider);
     link.connect(&env);
     let step = |script: Script, number| script.bash(&format!("echo {number} >>log; sleep 4"));

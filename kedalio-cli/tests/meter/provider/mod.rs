@@ -43,6 +43,8 @@ pub(crate) struct ProviderState {
     pub(crate) count_status: Option<u16>,
     /// Bills like an account that is pinned to one region and to the fast tier.
     pub(crate) is_premium: bool,
+    /// Stops thinking here, so that a long conversation is not compacted.
+    pub(crate) output_max: Option<u64>,
     /// What goes wrong with the next calls.
     pub(crate) faults: VecDeque<Fault>,
     /// What goes wrong with every call and count, until this time.
@@ -188,7 +190,8 @@ async fn answer(
         let mut state = provider.state();
         let (fault, number) =
             (state.current_outage().or_else(|| state.faults.pop_front()), state.calls.len());
-        let charge = Charge::of(&request, number, state.is_premium);
+        let mut charge = Charge::of(&request, number, state.is_premium);
+        charge.output = charge.output.min(state.output_max.unwrap_or(u64::MAX));
         let cost = match fault {
             Some(
                 Fault::Status(_)
