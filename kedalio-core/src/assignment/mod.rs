@@ -27,6 +27,7 @@
 mod chain;
 mod commands;
 mod event;
+mod filters;
 mod firing;
 mod plan;
 mod timeline;
@@ -40,6 +41,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::chain::check_chain;
 pub use self::event::{AssignmentEvent, AssignmentEventKind};
+pub use self::filters::{CalendarFilter, MailFilter};
 pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent};
 pub use self::plan::{Audience, Plan};
 pub use self::view::{AssignmentState, AssignmentView};
