@@ -1,6 +1,7 @@
 //! Parsing of each of the five fields of a cron expression into the set of its values.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use cron_parser::{ParseError, ParseErrorKind, parse_field};
 
@@ -55,6 +56,12 @@ impl CronField {
         Ok(values)
     }
 
+    /// Its values, with Sunday only as 0.
+    pub(super) fn all(self) -> RangeInclusive<u32> {
+        let (min, max, _) = self.domain();
+        min..=max - u32::from(self == Self::DayOfWeek)
+    }
+
     /// Its lowest and highest values, and their names from the lowest on.
     fn domain(self) -> (u32, u32, &'static [&'static str]) {
         match self {
@@ -103,4 +110,13 @@ impl CronField {
             _ => CronFieldError::CronMalformed { field, min, max },
         }
     }
+}
+
+/// The stretches of consecutive values.
+pub(super) fn ranges(values: &Values) -> Vec<RangeInclusive<u32>> {
+    let values: Vec<_> = values.iter().copied().collect();
+    values
+        .chunk_by(|left, right| left + 1 == *right)
+        .map(|range| range[0]..=range[range.len() - 1])
+        .collect()
 }

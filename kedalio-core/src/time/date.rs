@@ -8,6 +8,9 @@ use chrono::{
 };
 
 use super::LOCAL_TIME_FORMAT;
+use super::words::{self, Sentence, WordsError};
+use crate::limits::SCHEDULE_BYTES_MAX;
+use crate::refusal::ensure;
 use crate::validate::quoted;
 use crate::{DurationSpec, InvalidInput, Refusal, Result, Timestamp, messages, text_form};
 
@@ -35,6 +38,11 @@ messages! {
             that time comes twice; write {first} for the first or {second} for the second";
         DateSkipped { time: String } => "does not exist: the clocks go forward and skip {time}; \
             name an earlier or later time";
+        DateUnknownWord { word: String } => "has the unknown word {word}; write it like tomorrow \
+            at 9, 2026-11-03T09:00, 09:00 or +2h";
+        DateUnclear { error: WordsError } => "is not understood: {error}";
+        DateOtherWeekday { date: NaiveDate }
+            => "names a day of the week that {date} is not; leave that out, or correct the date";
     }
 }
 
@@ -79,29 +87,63 @@ impl fmt::Display for TimeOfDay {
     }
 }
 
-/// Reads a date that lies after `now`: `2026-11-03T09:00`, `09:00` for the next one, or `+1h30m`.
+/// Reads a date that lies after `now`: `2026-11-03T09:00`, `09:00` for the next one, `+1h30m`, or
+/// words such as `tomorrow at 9` and `lun 4 gen, 08:00`.
 ///
 /// A space can stand for the `T`, and an offset such as `Z` or `+01:00` overrides `zone`. Whatever
 /// could mean two instants, or none, is refused.
 pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp> {
+    let bad = |error| Refusal::from(InvalidInput::BadDate { text: quoted(typed), error });
     let text = typed.trim().to_lowercase();
-    if let Some(duration) = text.strip_prefix('+') {
-        return Ok(now + duration.parse::<DurationSpec>()?);
+    ensure!(text.len() <= SCHEDULE_BYTES_MAX, bad(DateError::DateMalformed));
+    let delay = text.strip_prefix('+').map(str::to_owned);
+    if let Some(delay) = delay.or_else(|| words::read_delay(&Sentence::new(&text))) {
+        return Ok(now + delay.parse::<DurationSpec>()?);
     }
-    let instant = split(&text).and_then(|(date, time, offset)| match offset {
-        Some(offset) => resolve(date, time, now, &offset),
-        None => resolve(date, time, now, zone),
-    });
-    instant.map_err(|error| InvalidInput::BadDate { text: quoted(typed), error }.into())
+    let instant = match split(&text) {
+        Ok((date, time, Some(offset))) => resolve(date, time, now, &offset),
+        Ok((date, time, None)) => resolve(date, time, now, zone),
+        Err(in_digits) => {
+            let in_words = match split_offset(&text) {
+                (text, Some(offset)) => resolve_words(text, now, &offset),
+                (text, None) => resolve_words(text, now, zone),
+            };
+            in_words.map_err(|error| match (&in_digits, &error) {
+                (DateError::DateMalformed, _) => error,
+                (_, DateError::DatePast { .. })
+                | (_, DateError::DateRepeated { .. } | DateError::DateSkipped { .. }) => error,
+                _ => in_digits,
+            })
+        }
+    };
+    instant.map_err(bad)
 }
 
-/// Whether `typed` is meant as a date, and not as a schedule.
+/// Whether `typed` is meant as a date, and not as a schedule. A day of the week with no date, as in
+/// `Monday at 9`, counts as a schedule.
 pub fn looks_like_date(typed: &str) -> bool {
     let text = typed.trim().to_lowercase();
-    let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
-    let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();
-    // A field such as 10-20/5 looks like a date too, but no date has five words.
-    (has_date || has_signs) && !text.contains('*') && text.split_whitespace().count() < 5
+    if text.len() > SCHEDULE_BYTES_MAX || text.contains('*') {
+        return false;
+    }
+    words::is_date(&Sentence::new(split_offset(&text).0)).unwrap_or_else(|| {
+        let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
+        let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();
+        // A field such as 10-20/5 looks like a date too, but no date in digits has five words.
+        (has_date || has_signs) && text.split_whitespace().count() < 5
+    })
+}
+
+/// Takes off a last word that is an offset.
+fn split_offset(text: &str) -> (&str, Option<FixedOffset>) {
+    let split = text.rsplit_once(' ').and_then(|(rest, last)| Some((rest, offset_of(last).ok()?)));
+    split.map_or((text, None), |(rest, offset)| (rest, Some(offset)))
+}
+
+fn resolve_words(text: &str, now: Timestamp, zone: &impl TimeZone) -> Result<Timestamp, DateError> {
+    let shown = now.with_timezone(zone).naive_local();
+    let (date, time) = words::read_date(&Sentence::new(text), shown)?;
+    resolve(date, time, now, zone)
 }
 
 fn split(text: &str) -> Result<(Option<NaiveDate>, NaiveTime, Option<FixedOffset>), DateError> {

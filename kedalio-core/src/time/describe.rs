@@ -1,46 +1,25 @@
 //! Describes a cron schedule in English or Italian, from its values and not its spelling.
 
-use std::ops::RangeInclusive;
-
 use chrono::{NaiveTime, Timelike};
 
-use super::cron_field::Values;
+use super::cron_field::{Values, ranges};
+use super::cron_text::leads_with_star;
+use super::names::{MONTHS, WEEKDAYS, WEEKS};
 use super::{Language, Schedule};
 
 /// More times of day than this are described as a pattern, and not one by one.
 const TIMES_LISTED_MAX: usize = 6;
 
-const WEEKDAYS: [(&str, &str); 7] = [
-    ("Monday", "lunedì"),
-    ("Tuesday", "martedì"),
-    ("Wednesday", "mercoledì"),
-    ("Thursday", "giovedì"),
-    ("Friday", "venerdì"),
-    ("Saturday", "sabato"),
-    ("Sunday", "domenica"),
-];
-
-const MONTHS: [(&str, &str); 12] = [
-    ("January", "gennaio"),
-    ("February", "febbraio"),
-    ("March", "marzo"),
-    ("April", "aprile"),
-    ("May", "maggio"),
-    ("June", "giugno"),
-    ("July", "luglio"),
-    ("August", "agosto"),
-    ("September", "settembre"),
-    ("October", "ottobre"),
-    ("November", "novembre"),
-    ("December", "dicembre"),
-];
-
 impl Schedule {
     /// The schedule in words, such as "Every weekday at 08:00" or "Ogni giorno feriale alle 08:00".
+    /// These words parse to a schedule with the same times.
     pub fn describe(&self, language: Language) -> String {
         let describer = Describer { schedule: self, language };
         let times: Vec<_> = self.times_of_day().collect();
-        let mut sentence = match (times.len() <= TIMES_LISTED_MAX, describer.dates()) {
+        // To a reader, listed times are fixed, and a pattern is what cron would write for it.
+        let has_star = leads_with_star(&self.minutes, &self.hours);
+        let is_listed = times.len() <= TIMES_LISTED_MAX && !(has_star && self.follows_clock);
+        let mut sentence = match (is_listed, describer.dates()) {
             (true, dates) => {
                 let dates = dates.unwrap_or_else(|| describer.every_day());
                 let comma = if dates.contains(',') { "," } else { "" };
@@ -49,6 +28,11 @@ impl Schedule {
             }
             (false, Some(dates)) => format!("{}, {dates}", describer.time_pattern(&times)),
             (false, None) => describer.time_pattern(&times),
+        };
+        sentence += match (self.follows_clock, has_star && !is_listed) {
+            (true, false) => language.pick(", following the clock", ", seguendo l’orologio"),
+            (false, true) => language.pick(", at fixed times", ", a orari fissi"),
+            _ => "",
         };
         sentence[..1].make_ascii_uppercase();
         sentence
@@ -115,28 +99,46 @@ impl Describer<'_> {
             Some(months) => format!("{dates} {} {months}", language.pick("in", "di")),
             None => dates,
         };
-        let of_month = || {
+        let of_month = |days: String| {
+            let months = months.as_deref().unwrap_or(language.pick("every month", "ogni mese"));
+            format!("{days} {} {months}", language.pick("of", "di"))
+        };
+        let numbered = || {
             let on = match days.len() {
                 1 => language.pick("on day", "il giorno"),
                 _ => language.pick("on days", "i giorni"),
             };
-            let months = months.as_deref().unwrap_or(language.pick("every month", "ogni mese"));
-            format!("{on} {} {} {months}", self.numbers(days), language.pick("of", "di"))
+            of_month(format!("{on} {}", self.numbers(days)))
         };
         match (days.len() == 31, weekdays.len() == 7, either_day) {
             (true, true, _) | (true, _, true) | (_, true, true) => {
                 months.is_some().then(|| within(self.every_day()))
             }
             (true, false, false) => Some(within(self.every_weekday())),
-            (false, true, false) => Some(of_month()),
+            (false, true, false) => Some(numbered()),
             (false, false, true) => {
-                Some(language.all_of([of_month(), within(self.every_weekday())]))
+                Some(language.all_of([numbered(), within(self.every_weekday())]))
             }
-            (false, false, false) => {
+            (false, false, false) => self.nth_weekday().map(of_month).or_else(|| {
                 let only_if = language.pick("if that is a", "se è");
-                Some(format!("{}, {only_if} {}", of_month(), language.any_of(self.weekdays())))
-            }
+                Some(format!("{}, {only_if} {}", numbered(), language.any_of(self.weekdays())))
+            }),
         }
+    }
+
+    /// Such as "on the first Monday", if its days are one week and it has one weekday.
+    fn nth_weekday(&self) -> Option<String> {
+        let Self { schedule: Schedule { days, weekdays, .. }, language } = self;
+        let mut weeks = WEEKS.into_iter().zip((1..).step_by(7));
+        let ((english, [masculine, feminine]), _) =
+            weeks.find(|(_, first)| days.iter().copied().eq(*first..first + 7))?;
+        let italian = if weekdays.contains(&0) {
+            format!("la {feminine}")
+        } else {
+            format!("il {masculine}")
+        };
+        let week = language.pick(format!("on the {english}"), italian);
+        (weekdays.len() == 1).then(|| format!("{week} {}", language.all_of(self.weekdays())))
     }
 
     fn every_weekday(&self) -> String {
@@ -147,7 +149,6 @@ impl Describer<'_> {
         format!("{} {}", language.pick("every", "ogni"), language.all_of(self.weekdays()))
     }
 
-    /// The week starts on Monday.
     fn weekdays(&self) -> impl Iterator<Item = &'static str> {
         let named = WEEKDAYS.into_iter().zip(1..);
         let named = named.filter(|(_, number)| self.schedule.weekdays.contains(&(number % 7)));
@@ -170,15 +171,6 @@ impl Describer<'_> {
             }
         }))
     }
-}
-
-/// The stretches of consecutive values.
-fn ranges(values: &Values) -> Vec<RangeInclusive<u32>> {
-    let values: Vec<_> = values.iter().copied().collect();
-    values
-        .chunk_by(|left, right| left + 1 == *right)
-        .map(|range| range[0]..=range[range.len() - 1])
-        .collect()
 }
 
 fn clock(time: NaiveTime) -> String {

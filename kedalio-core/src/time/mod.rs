@@ -5,6 +5,7 @@
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let (schedule, rome): (Schedule, Zone) = ("0 8 * * mon-fri".parse()?, "Europe/Rome".parse()?);
 //! assert_eq!(schedule.describe(Language::En), "Every weekday at 08:00");
+//! assert_eq!("ogni lunedì alle 9:30".parse::<Schedule>()?.to_string(), "30 9 * * 1");
 //!
 //! let saturday = "2027-01-02T12:00:00Z".parse()?;
 //! assert_eq!(schedule.next_after(&rome, saturday), Some("2027-01-04T07:00:00Z".parse()?));
@@ -27,16 +28,20 @@
 //! [`Zone`] is a time zone with newer rules than those of `chrono-tz`.
 
 mod cron_field;
+mod cron_text;
 mod date;
 mod describe;
 mod language;
+mod names;
 mod schedule;
+mod words;
 mod zone;
 
 pub use self::cron_field::{CronField, CronFieldError};
 pub use self::date::{DateError, TimeOfDay, looks_like_date, parse_date};
 pub use self::language::Language;
 pub use self::schedule::{ClockChange, Schedule, ScheduleError};
+pub use self::words::WordsError;
 pub use self::zone::{Zone, ZoneOffset};
 
 /// Nothing is planned beyond the years that RFC 3339 can write.

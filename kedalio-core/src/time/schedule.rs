@@ -9,6 +9,7 @@ use chrono::{
 };
 
 use super::cron_field::{CronField, CronFieldError, Values};
+use super::words::{self, WordsError};
 use super::{TimeOfDay, YEAR_MAX};
 use crate::limits::SCHEDULE_BYTES_MAX;
 use crate::refusal::ensure;
@@ -31,6 +32,9 @@ const LEAP_YEAR: i32 = 2000;
 
 /// The times at which something recurs: a cron expression such as `0 8 * * 1-5`, or `@daily`.
 ///
+/// It is also parsed from English or Italian, such as `every weekday at 8`, and then displays as
+/// the cron expression that says the same.
+///
 /// A schedule whose minute and hour are both fixed keeps each of its times exactly once: one that
 /// a clock change skips comes at the end of the gap, and one that repeats comes the first time.
 /// With a `*` leading either field, it follows the clock.
@@ -45,18 +49,16 @@ pub struct Schedule {
     pub(super) weekdays: Values,
     /// With both day fields set, either is enough. A leading `*` in one asks for both.
     pub(super) either_day: bool,
-    follows_clock: bool,
+    pub(super) follows_clock: bool,
 }
 
-text_form!(Schedule, "a five-field cron expression, such as \"0 8 * * 1-5\"", {
-    "pattern": format!(
-        r"^[{0}]*(@[A-Za-z]+|[!-~]+([{0}]+[!-~]+){{4}})[{0}]*$", crate::schema::BLANK
-    ),
-    "maxLength": SCHEDULE_BYTES_MAX, "examples": ["0 8 * * 1-5"]
+text_form!(Schedule, "a schedule, such as \"every weekday at 8\" or \"0 8 * * 1-5\"", {
+    "pattern": format!("[^{}]", crate::schema::BLANK),
+    "maxLength": SCHEDULE_BYTES_MAX, "examples": ["0 8 * * 1-5", "every weekday at 8"]
 });
 
 messages! {
-    /// What is wrong with a cron expression.
+    /// What is wrong with a schedule.
     pub enum ScheduleError {
         ScheduleTooLong { max: usize } => "it is past the limit of {max} bytes";
         ScheduleBadShorthand { names: String }
@@ -67,6 +69,7 @@ messages! {
             => "its {field} {text} {error}";
         ScheduleImpossibleDay { day: u32 } => "it never comes, since none of its months has a day \
             {day}; name an earlier day or another month";
+        ..Words(WordsError);
     }
 }
 
@@ -182,12 +185,13 @@ impl Schedule {
         }
     }
 
-    fn from_fields(text: String, fields: &[&str]) -> Result<Self, ScheduleError> {
-        let &[minute, hour, day, month, weekday] = fields else {
+    fn from_cron(text: &str, expanded: &str) -> Result<Self, ScheduleError> {
+        let fields: Vec<_> = expanded.split_whitespace().collect();
+        let [minute, hour, day, month, weekday] = fields[..] else {
             return Err(ScheduleError::ScheduleFieldCount { count: fields.len() });
         };
         let schedule = Self {
-            text,
+            text: text.to_owned(),
             minutes: CronField::Minute.parse(minute)?,
             hours: CronField::Hour.parse(hour)?,
             days: CronField::DayOfMonth.parse(day)?,
@@ -220,8 +224,13 @@ impl FromStr for Schedule {
             }
             None => text.as_str(),
         };
-        let fields: Vec<_> = expanded.split_whitespace().collect();
-        Self::from_fields(text.clone(), &fields).map_err(bad)
+        let schedule =
+            Self::from_cron(&text, expanded).or_else(|as_cron| match words::read_schedule(&text) {
+                Ok(cron) => Self::from_cron(&cron, &cron),
+                Err(_) if looks_like_cron(&text) => Err(as_cron),
+                Err(as_words) => Err(as_words.into()),
+            });
+        schedule.map_err(bad)
     }
 }
 
@@ -229,6 +238,13 @@ impl fmt::Display for Schedule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.text)
     }
+}
+
+/// Whether it has a star, or starts as a minute and an hour would.
+fn looks_like_cron(text: &str) -> bool {
+    let is_numeric =
+        |field: &str| !field.contains(|sign: char| sign.is_alphabetic() || sign == ':');
+    text.contains('*') || text.split_whitespace().take(2).all(is_numeric)
 }
 
 fn field_count(count: usize) -> String {

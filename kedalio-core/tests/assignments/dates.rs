@@ -1,6 +1,6 @@
 //! Tests of dates and times of day as people type them.
 
-use kedalio_core::time::{TimeOfDay, parse_date};
+use kedalio_core::time::{TimeOfDay, looks_like_date, parse_date};
 use kedalio_testkit::time::{at, zone};
 
 /// 13:00 in Rome.
@@ -26,9 +26,43 @@ fn a_date_is_read_however_it_is_typed() {
         ("12:30Z", "2027-01-04T12:30"),
         ("+2h", "2027-01-04T14:00"),
         ("+1H 30m", "2027-01-04T13:30"),
+        ("Once, on 2027-11-03 at 09:00", "2027-11-03T08:00"),
+        ("Una volta, il 2027-11-03 alle 09:00", "2027-11-03T08:00"),
+        ("2027-11-03 at 9", "2027-11-03T08:00"),
+        ("Wed 3 Nov, 09:00", "2027-11-03T08:00"),
+        ("November 3rd, 2027 at 9am", "2027-11-03T08:00"),
+        ("mar 2 mar, 09:00", "2027-03-02T08:00"),
+        ("lun 3 gen 2028, 09:00", "2028-01-03T08:00"),
+        ("3 January at 9", "2028-01-03T08:00"),
+        ("29 feb alle 9", "2028-02-29T08:00"),
+        ("dom 2027-10-31 02:30 +01:00", "2027-10-31T01:30"),
+        ("tomorrow 09:00", "2027-01-05T08:00"),
+        ("Tomorrow at 9", "2027-01-05T08:00"),
+        ("domani alle 9", "2027-01-05T08:00"),
+        ("domani sera alle 8 e 20", "2027-01-05T19:20"),
+        ("tonight at 11", "2027-01-04T22:00"),
+        ("stanotte alle 2", "2027-01-05T01:00"),
+        ("at noon", "2027-01-05T11:00"),
+        ("next Monday at 15", "2027-01-11T14:00"),
+        ("in 3 days at 9", "2027-01-07T08:00"),
+        ("in 90 minutes", "2027-01-04T13:30"),
+        ("tra un'ora", "2027-01-04T13:00"),
     ];
     for (typed, instant) in cases {
         assert_eq!(parse_date(typed, at(NOW), &zone("Europe/Rome")), Ok(at(instant)), "{typed}");
+        assert!(looks_like_date(typed), "{typed}");
+    }
+}
+
+#[test]
+fn a_day_of_the_week_is_the_next_one_and_otherwise_a_schedule() {
+    let cases = [("Monday at 15", "2027-01-04T14:00"), ("lunedì alle 9", "2027-01-11T08:00")];
+    for (typed, instant) in cases {
+        assert_eq!(parse_date(typed, at(NOW), &zone("Europe/Rome")), Ok(at(instant)), "{typed}");
+        assert!(!looks_like_date(typed), "{typed}");
+    }
+    for typed in ["Mon-Fri 9:00", "9:00 daily", "evry day 9:00", "the 1st, 9:00", "8:00 and 9:30"] {
+        assert!(!looks_like_date(typed), "{typed}");
     }
 }
 
@@ -51,7 +85,18 @@ fn a_bad_date_is_refused_with_its_cause() {
         ("2027-11-03", "has no time of day"),
         ("2027-11-03T25:00", "no time from 00:00 to 23:59"),
         ("2027-11-03T09:00+01:00 or so", "an offset that is not understood"),
-        ("tomorrow", "write it like 2026-11-03T09:00, 09:00 or +2h"),
+        ("tomorrow", "has no time of day; write it like 2027-01-05T09:00"),
+        ("tomorow at 9", "the unknown word \"tomorow\""),
+        ("every day at 9", "write it like 2026-11-03T09:00, 09:00 or +2h"),
+        ("9", "is not understood"),
+        ("yesterday 09:00", "is in the past"),
+        ("Mon 4 Jan, 08:00", "is in the past"),
+        ("Tue 3 Nov, 09:00", "a day of the week that 2027-11-03 is not"),
+        ("30 February at 9", "is not in the calendar"),
+        ("tomorrow at 25", "from 00:00 to 23:59"),
+        ("tomorrow night at 2", "that day or the next"),
+        ("Once, on 2027-10-31 at 02:30", "comes twice"),
+        ("in 31 days", "30 days"),
         ("", "is not understood"),
         ("+2", "like 90s"),
         ("+0s", "1s or more"),

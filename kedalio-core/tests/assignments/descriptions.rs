@@ -25,8 +25,15 @@ fn a_schedule_reads_in_english_and_italian() {
         0 9 * 8 * | Every day in August at 09:00 | Ogni giorno di agosto alle 09:00
         0 9 13 * 5 | On day 13 of every month and every Friday at 09:00 \
             | Il giorno 13 di ogni mese e ogni venerdì alle 09:00
-        0 9 1-7 * */7 | On days 1–7 of every month, if that is a Sunday, at 09:00 \
-            | I giorni 1–7 di ogni mese, se è domenica, alle 09:00
+        0 9 1-7 * */7 | On the first Sunday of every month at 09:00 \
+            | La prima domenica di ogni mese alle 09:00
+        0 9 1-9 * */7 | On days 1–9 of every month, if that is a Sunday, at 09:00 \
+            | I giorni 1–9 di ogni mese, se è domenica, alle 09:00
+        0 */12 * * * | Every 12 hours | Ogni 12 ore
+        0 0,12 * * * | Every day at 00:00 and 12:00 | Ogni giorno alle 00:00 e 12:00
+        0 0-23 * * * | Every hour, at fixed times | Ogni ora, a orari fissi
+        */60 2 * * * | Every day at 02:00, following the clock \
+            | Ogni giorno alle 02:00, seguendo l’orologio
         0 9 1 * 0-6 | Every day at 09:00 | Ogni giorno alle 09:00";
     for case in cases.trim().lines() {
         let parts: Vec<_> = case.split('|').map(str::trim).collect();

@@ -9,3 +9,4 @@ mod schedules;
 mod chrono_tz_zones;
 mod dates;
 mod descriptions;
+mod words;

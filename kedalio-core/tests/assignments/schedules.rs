@@ -109,7 +109,7 @@ fn a_bad_expression_is_told_its_cause() {
     }
 }
 
-fn field(min: u32, max: u32) -> impl Strategy<Value = String> {
+pub(crate) fn field(min: u32, max: u32) -> impl Strategy<Value = String> {
     let item = (0..6, min..=max, min..=max, 1..max + 9).prop_map(|(form, one, other, step)| {
         let (from, to) = (one.min(other), one.max(other));
         match form {
@@ -125,7 +125,7 @@ fn field(min: u32, max: u32) -> impl Strategy<Value = String> {
 }
 
 /// Changes of an hour, half an hour and two hours, at night and at midnight, both ways.
-const CHANGES: [(&str, &str); 8] = [
+pub(crate) const CHANGES: [(&str, &str); 8] = [
     ("Europe/Rome", "2027-03-28T01:00"),
     ("Europe/Rome", "2027-10-31T01:00"),
     ("Australia/Lord_Howe", "2027-04-03T15:00"),
