@@ -40,7 +40,7 @@ pub(crate) enum Clock {
     Named(Zone),
     Defined(Rc<DefinedZone>),
     /// It is an error only once an instant is needed, so that old events raise no notice.
-    Unknown(String),
+    Unknown(Rc<str>),
 }
 
 impl Clock {
@@ -62,7 +62,7 @@ impl Clock {
             Self::Fixed(ahead) => *ahead,
             Self::Named(zone) => in_zone(zone),
             Self::Defined(zone) => zone.ahead(wall, steps)?,
-            Self::Unknown(name) => return Err(Flaw::UnknownZone(name.clone())),
+            Self::Unknown(name) => return Err(Flaw::UnknownZone(Rc::clone(name))),
         };
         Ok((wall - ahead).and_utc())
     }
@@ -80,8 +80,7 @@ impl Clock {
 impl Moment {
     /// Reads a time that names no zone.
     pub(crate) fn plain(time: &PartialDateTime) -> Result<Self, Flaw> {
-        let is_whole = time.hour.is_some() == time.minute.is_some();
-        let read = time.to_date_time().filter(|_| is_whole).ok_or(Flaw::BadTime)?;
+        let read = time.to_date_time().ok_or(Flaw::BadTime)?;
         let clock = match read.offset {
             _ if time.hour.is_none() => Clock::Date,
             Some(offset) => Clock::Fixed(TimeDelta::seconds(offset.local_minus_utc().into())),
@@ -123,11 +122,12 @@ impl<'a> Zones<'a> {
         entry: &'a ICalendarEntry,
     ) -> impl Iterator<Item = Result<Moment, Flaw>> {
         let name = entry.parameter(&ICalendarParameterName::Tzid).and_then(|name| name.as_text());
-        entry.values.iter().map(move |value| match (Moment::of_value(value)?, name) {
-            (Moment { wall, clock: Clock::Floating }, Some(name)) => {
-                let mut found = self.found.borrow_mut();
-                let clock = found.entry(name).or_insert_with(|| self.find(name.trim())).clone();
-                Ok(Moment { wall, clock })
+        let zone = name.map(|name| {
+            self.found.borrow_mut().entry(name).or_insert_with(|| self.find(name.trim())).clone()
+        });
+        entry.values.iter().map(move |value| match (Moment::of_value(value)?, &zone) {
+            (Moment { wall, clock: Clock::Floating }, Some(zone)) => {
+                Ok(Moment { wall, clock: zone.clone() })
             }
             (moment, _) => Ok(moment),
         })
@@ -148,7 +148,7 @@ impl<'a> Zones<'a> {
             .or_else(|| defined().map(|zone| Clock::Defined(Rc::new(zone))))
             .or_else(windows)
             .or_else(|| named(name))
-            .unwrap_or_else(|| Clock::Unknown(name.to_owned()))
+            .unwrap_or_else(|| Clock::Unknown(name.into()))
     }
 }
 

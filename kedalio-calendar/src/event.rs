@@ -13,10 +13,20 @@ use crate::messages::Flaw;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Event<'a> {
     pub(crate) component: &'a ICalendarComponent,
-    pub(crate) zones: &'a Zones<'a>,
+    /// Of two versions of an event, the later has the greater revision.
+    pub(crate) revision: (i64, Option<i64>),
+    zones: &'a Zones<'a>,
 }
 
 impl<'a> Event<'a> {
+    pub(crate) fn new(component: &'a ICalendarComponent, zones: &'a Zones<'a>) -> Self {
+        let value = |name| component.property(&name)?.values.first();
+        let sequence = value(Property::Sequence).and_then(|it| it.as_integer()).unwrap_or(0);
+        let stamp =
+            value(Property::Dtstamp).and_then(|it| it.as_partial_date_time()?.to_timestamp());
+        Self { component, revision: (sequence, stamp), zones }
+    }
+
     pub(crate) fn text(&self, name: &Property) -> Option<&'a str> {
         text(self.component, name).map(str::trim).filter(|text| !text.is_empty())
     }
@@ -54,14 +64,6 @@ impl<'a> Event<'a> {
 
     pub(crate) fn is_cancelled(&self) -> bool {
         self.text(&Property::Status).is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED"))
-    }
-
-    /// Of two versions of an event, the later has the greater revision.
-    pub(crate) fn revision(&self) -> (i64, Option<i64>) {
-        let value = |name| self.component.property(&name)?.values.first();
-        let stamp =
-            value(Property::Dtstamp).and_then(|it| it.as_partial_date_time()?.to_timestamp());
-        (value(Property::Sequence).and_then(|it| it.as_integer()).unwrap_or(0), stamp)
     }
 
     pub(crate) fn has_people(&self) -> bool {

@@ -7,6 +7,7 @@ use calcard::{Entry, Parser};
 
 use crate::CalendarError;
 use crate::limits::FEED_BYTES_MAX;
+use crate::strict::strict;
 
 /// One or more iCalendar documents, known to be complete.
 #[derive(Clone)]
@@ -29,7 +30,8 @@ impl Feed {
         let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&unfolded);
         let text = text.trim();
         check_complete(text)?;
-        Ok(Self { text: text.to_owned(), has_bad_bytes })
+        let lines = text.lines().map(str::trim_end).map(strict);
+        Ok(Self { text: Vec::from_iter(lines).join("\n"), has_bad_bytes })
     }
 
     pub(crate) fn documents(&self) -> Result<Vec<ICalendar>, CalendarError> {

@@ -35,6 +35,7 @@ mod reading;
 mod recurrence;
 mod series;
 mod settings;
+mod strict;
 #[cfg(feature = "testing")]
 pub mod testing;
 

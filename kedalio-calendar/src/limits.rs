@@ -36,4 +36,4 @@ pub(crate) const SERIES_STEPS_MAX: usize = 200_000;
 pub(crate) const SERIES_STEPS_MIN: usize = 2_000;
 
 /// The steps beyond those, which all the series of a reading share.
-pub(crate) const SHARED_STEPS_MAX: usize = 5_000_000;
+pub(crate) const SHARED_STEPS_MAX: usize = 2_000_000;

@@ -1,6 +1,11 @@
 //! Why a calendar, or one of its events, cannot be read.
 
+use std::rc::Rc;
+
 use kedalio_core::messages;
+use kedalio_core::validate::quoted;
+
+use crate::limits::REPEATS_A_DAY_MAX;
 
 messages! {
     /// Why a calendar cannot be saved or read. None has more of its address than the host.
@@ -60,7 +65,7 @@ impl CalendarError {
 /// A [`CalendarNotice`] that has yet to be given its event's title.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Flaw {
-    UnknownZone(String),
+    UnknownZone(Rc<str>),
     BadTime,
     BadRecurrence,
     TooFrequent,
@@ -72,9 +77,7 @@ pub(crate) enum Flaw {
 
 impl Flaw {
     pub(crate) fn notice(self, title: &str) -> CalendarNotice {
-        use kedalio_core::validate::quoted;
-
-        let (title, max) = (quoted(title), crate::limits::REPEATS_A_DAY_MAX);
+        let (title, max) = (quoted(title), REPEATS_A_DAY_MAX);
         match self {
             Self::UnknownZone(zone) => {
                 CalendarNotice::CalendarUnknownZone { title, zone: quoted(&zone) }

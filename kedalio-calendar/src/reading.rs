@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use calcard::icalendar::{ICalendarComponentType, ICalendarProperty as Property};
 use chrono::TimeDelta;
+use icu_normalizer::ComposingNormalizerBorrowed;
 use kedalio_core::assignment::{CalendarFilter, TriggerEvent};
 use kedalio_core::time::{LOCAL_TIME_FORMAT, Zone};
 use kedalio_core::{Digest, DurationSpec, Timestamp, truncate};
@@ -58,7 +59,7 @@ pub fn occurrences(
         let components = document.components.iter();
         for component in components.filter(|it| it.component_type == ICalendarComponentType::VEvent)
         {
-            let event = Event { component, zones };
+            let event = Event::new(component, zones);
             all.entry(uid(event)).or_default().add(event);
         }
     }
@@ -66,7 +67,7 @@ pub fn occurrences(
     let (from, to) = starts_within(filter, from, to).into_inner();
     let mut reader = Reader {
         email: calendar.email.as_deref(),
-        title: filter.title.as_deref().map(|title| title.trim().to_lowercase()),
+        title: filter.title.as_deref().map(|title| comparable(title.trim())),
         search: Search { owner: zone, from, to, steps: Steps(0) },
         shared_steps: SHARED_STEPS_MAX,
         due: BTreeMap::new(),
@@ -106,7 +107,7 @@ fn delay(filter: &CalendarFilter) -> TimeDelta {
 
 struct Reader<'a> {
     email: Option<&'a str>,
-    /// In lower case.
+    /// In its [`comparable`] form.
     title: Option<String>,
     search: Search<'a>,
     shared_steps: usize,
@@ -132,6 +133,7 @@ impl<'a> Reader<'a> {
         let main_title = series.main.and_then(|main| main.title());
         let main_attended =
             series.main.filter(Event::has_people).map(|it| it.is_attended(self.email));
+        let main_matches = self.matches(main_title.unwrap_or_default());
         let mut wanted = BTreeMap::new();
         for event in series.main.iter().chain(&series.exceptions) {
             let title = event.title().or(main_title).unwrap_or_default();
@@ -139,7 +141,8 @@ impl<'a> Reader<'a> {
                 Some(attended) if !event.has_people() => attended.clone(),
                 _ => event.is_attended(self.email),
             };
-            if self.matches(title) && !event.is_cancelled() && attended != Ok(false) {
+            let matches = event.title().map_or(main_matches, |title| self.matches(title));
+            if matches && !event.is_cancelled() && attended != Ok(false) {
                 wanted.insert(std::ptr::from_ref(event.component), (title, attended.err()));
             }
         }
@@ -169,7 +172,7 @@ impl<'a> Reader<'a> {
     }
 
     fn matches(&self, title: &str) -> bool {
-        self.title.as_ref().is_none_or(|wanted| title.to_lowercase().contains(wanted))
+        self.title.as_ref().is_none_or(|wanted| comparable(title).contains(wanted))
     }
 
     fn keep(&mut self, uid: &'a str, start: Start<'a>, title: &'a str) {
@@ -190,6 +193,11 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// A title in lower case, with one form for each accent and for spaces.
+fn comparable(title: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfkc().normalize(title).to_lowercase()
 }
 
 /// The digest of an event's UID. One that has none is known by its title and start.

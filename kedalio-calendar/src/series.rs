@@ -45,8 +45,8 @@ impl<'a> Series<'a> {
     pub(crate) fn add(&mut self, event: Event<'a>) {
         match self.main {
             _ if event.is_exception() => self.exceptions.push(event),
-            Some(main) if main.revision() > event.revision() => {}
-            Some(main) if main.revision() == event.revision() => {
+            Some(main) if main.revision > event.revision => {}
+            Some(main) if main.revision == event.revision => {
                 self.rivals.extend((main.component != event.component).then_some(event));
             }
             _ => self.main = Some(event),
@@ -140,7 +140,7 @@ impl Search<'_> {
         for &event in &series.exceptions {
             let original = self.original(&event.moment(&Property::RecurrenceId)?, first)?;
             let known = latest.entry(original).or_insert(event);
-            if event.revision() >= known.revision() {
+            if event.revision >= known.revision {
                 *known = event;
             }
         }

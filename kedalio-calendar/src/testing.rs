@@ -3,6 +3,7 @@
 //! Every call blocks, needs no runtime, and panics if it fails.
 
 use std::fs::{self, File};
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
@@ -31,8 +32,12 @@ impl Radicale {
     pub fn start() -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
         fs::write(folder.path().join("users"), format!("{USER}:{PASSWORD}\n")).expect("its users");
-        let mut server = Self { folder, port: 0, process: None };
-        server.restart();
+        let mut server = Self { folder, port: free_port(), process: None };
+        // Radicale cannot choose its own port, and another test may take this one first.
+        if server.launch().is_err() {
+            server.port = free_port();
+            server.restart();
+        }
         server.send("MKCALENDAR", "", "");
         server
     }
@@ -80,6 +85,12 @@ impl Radicale {
 
     /// Starts it again at the same address, and waits until it is ready.
     pub fn restart(&mut self) {
+        if let Err(log) = self.launch() {
+            panic!("Radicale did not start: {log}");
+        }
+    }
+
+    fn launch(&mut self) -> Result<(), String> {
         self.stop();
         let python = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/radicale/bin/python");
         let log = self.folder.path().join("log");
@@ -99,16 +110,10 @@ impl Radicale {
         loop {
             let text = fs::read_to_string(&log).unwrap_or_default();
             if text.contains("Radicale server ready") {
-                let (_, rest) = text.split_once("Listening on").expect("it names its address");
-                let port = rest.split([':', '\'']).find_map(|part| part.parse().ok());
-                self.port = port.expect("it names its port");
-                return;
+                return Ok(());
+            } else if !matches!(process.try_wait(), Ok(None)) || began.elapsed() > START_TIME_MAX {
+                return Err(text);
             }
-            let is_running = matches!(process.try_wait(), Ok(None));
-            assert!(
-                is_running && began.elapsed() < START_TIME_MAX,
-                "Radicale did not start: {text}"
-            );
             sleep(Duration::from_millis(20));
         }
     }
@@ -122,6 +127,11 @@ impl Radicale {
             panic!("Radicale refused {method} {name}: {error}\n{log}");
         }
     }
+}
+
+fn free_port() -> u16 {
+    let address = TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
+    address.expect("a free port").port()
 }
 
 impl Drop for Radicale {

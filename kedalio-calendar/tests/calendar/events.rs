@@ -116,7 +116,13 @@ fn events_with_no_uid_are_told_apart() {
 
 #[test]
 fn a_start_that_is_no_date_gets_a_notice() {
-    for start in ["LOCATION:x", "DTSTART:soon", "DTSTART:20270230T090000Z", "DTSTART:20270310T9"] {
+    for start in [
+        "LOCATION:x",
+        "DTSTART:soon",
+        "DTSTART:20270230T090000Z",
+        "DTSTART:20270310T9",
+        "DTSTART:20270310T09:30:00",
+    ] {
         check_notice(start, "is missing or is not a date");
     }
     check_notice(&format!("{MONDAYS}|EXDATE:never"), "is missing or is not a date");
@@ -133,6 +139,7 @@ fn the_title_is_matched_in_any_case_for_each_occurrence() {
         lines(&march_with(&feed, &owner(), &CalendarFilter { title: Some(title.into()), ..any() }))
     };
     assert_eq!(titled("affè"), ["03-01 09:00 CAFFÈ", "03-15 09:00 CAFFÈ"]);
+    assert_eq!(titled("affe\u{300}"), titled("affè"));
     assert_eq!(titled("tea"), ["03-08 09:00 Tea"]);
 }
 

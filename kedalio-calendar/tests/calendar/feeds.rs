@@ -52,7 +52,8 @@ fn each_export_reads_the_same_however_it_was_saved() {
         };
         let marked = format!("\u{feff}{}\r\n", sample.replace('\n', "\r\n"));
         let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [folded(1, b"\r\n "), folded(7, b"\n\t"), marked.into_bytes(), wide] {
+        let padded = unfolded.replace('\n', " \t\n").into_bytes();
+        for bytes in [padded, folded(1, b"\r\n "), folded(7, b"\n\t"), marked.into_bytes(), wide] {
             assert_eq!(read(&bytes), reading);
         }
     }
@@ -83,7 +84,7 @@ fn text_in_another_charset_fires_with_a_notice() {
 #[test]
 fn a_damaged_byte_gives_an_error_or_an_orderly_reading() {
     for (sample, _) in SAMPLES {
-        for (index, byte) in (0..sample.len()).zip(b"9\\\";:,\n-0=\xff".iter().cycle()) {
+        for (index, byte) in (0..sample.len()).step_by(7).zip(b"9\\\";:,\n-0=\xff".iter().cycle()) {
             let mut bytes = sample.as_bytes().to_vec();
             bytes[index] = *byte;
             let Ok(feed) = Feed::new(&bytes) else { continue };

@@ -70,6 +70,7 @@ fn check_notice(event_lines: &str, words: &str) {
 }
 
 fn client() -> reqwest::Client {
+    #[allow(deprecated, reason = "the workspace uses ring")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
     builder.no_proxy().tls_certs_only([]).build().unwrap()

@@ -98,6 +98,10 @@ fn a_rule_that_cannot_be_followed_gets_a_notice() {
         ("FREQ=HOURLY;COUNT=2000000000", "too many steps"),
         ("FREQ=SOMETIMES", "not valid"),
         ("", "not valid"),
+        ("FREQ=DAILY;BYHOUR=265", "not valid"),
+        ("FREQ=DAILY;COUNT=0", "not valid"),
+        ("FREQ=DAILY;INTERVAL=65537", "not valid"),
+        ("FREQ=DAILY;BYWHIM=1", "not valid"),
         ("FREQ=DAILY;BYDAY=XX", "not valid"),
         ("FREQ=DAILY;BYHOUR=25", "not valid"),
         ("FREQ=DAILY;UNTIL=soon", "not valid"),
@@ -112,7 +116,7 @@ fn a_rule_that_cannot_be_followed_gets_a_notice() {
 #[test]
 fn many_endless_series_leave_an_ordinary_one_its_steps() {
     let endless = "DTSTART:19900101T090000Z|RRULE:FREQ=SECONDLY;BYMONTH=1";
-    let mut parts = Vec::from_iter((0..60).map(|nth| event(&format!("endless {nth}"), endless)));
+    let mut parts = Vec::from_iter((0..30).map(|nth| event(&format!("endless {nth}"), endless)));
     parts.extend(
         (0..20).map(|nth| event(&format!("{nth}"), "DTSTART:19900310T090000Z|RRULE:FREQ=MONTHLY")),
     );
