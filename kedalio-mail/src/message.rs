@@ -1,6 +1,7 @@
 //! Whether a message is one to fire on, and the event that it makes.
 
 use kedalio_core::assignment::TriggerEvent;
+use kedalio_core::limits::OUTSIDE_DATA_BYTES_MAX;
 use kedalio_core::{Digest, Timestamp};
 use mail_parser::{Header, MessageParser, MimeHeaders};
 
@@ -79,6 +80,8 @@ impl<'a> Message<'a> {
         for text in (0..self.parsed.text_body_count()).filter_map(|at| self.parsed.body_text(at)) {
             data += &format!("\n{}\n", text.replace("\r\n", "\n").trim_end());
         }
+        // The firing cuts it shorter and says so. This only keeps a look's events small.
+        let data = data[..data.floor_char_boundary(2 * OUTSIDE_DATA_BYTES_MAX)].to_owned();
         TriggerEvent {
             id: format!("mail:{}", self.identity(signature).as_str()),
             about: format!("a message came from {sender}"),

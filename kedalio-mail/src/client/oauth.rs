@@ -23,6 +23,22 @@ struct Grant {
     refresh_token: String,
 }
 
+impl Grant {
+    fn parse(json: &str) -> Option<Self> {
+        let grant = Self { grant_type: "refresh_token", ..serde_json::from_str(json).ok()? };
+        let scheme = grant.token_url.scheme();
+        (scheme == "https" || scheme == "http" && grant.is_loopback()).then_some(grant)
+    }
+
+    fn is_loopback(&self) -> bool {
+        match self.token_url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            name => name == Some(Host::Domain("localhost")),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 struct Answer {
     access_token: String,
@@ -34,19 +50,9 @@ pub(super) async fn access_token(secret: &str, tls: &ClientConfig) -> Result<Str
     if !secret.starts_with('{') {
         return Ok(secret.to_owned());
     }
-    let grant: Grant = serde_json::from_str(secret).map_err(|_| MailError::MailOauthInvalid)?;
-    let grant = Grant { grant_type: "refresh_token", ..grant };
-    let is_loopback = match grant.token_url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    };
-    if !matches!((grant.token_url.scheme(), is_loopback), ("https", _) | ("http", true)) {
-        return Err(MailError::MailOauthInvalid);
-    }
-
+    let grant = Grant::parse(secret).ok_or(MailError::MailOauthInvalid)?;
     let builder = Client::builder().timeout(TIMEOUT).redirect(redirect::Policy::none());
-    let builder = if is_loopback { builder.no_proxy() } else { builder };
+    let builder = if grant.is_loopback() { builder.no_proxy() } else { builder };
     let client = builder.tls_backend_preconfigured(tls.clone()).build().map_err(unavailable)?;
     let request = client.post(grant.token_url.clone()).form(&grant);
     let response = request.send().await.map_err(unavailable)?;
@@ -64,4 +70,26 @@ fn unavailable(error: reqwest::Error) -> MailError {
     let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
     let cause = causes.last().map(ToString::to_string).unwrap_or_default();
     MailError::MailOauthUnavailable { cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refresh_token_leaves_this_machine_only_over_https() {
+        let is_taken = |url| {
+            let json =
+                format!(r#"{{"token_url": "{url}", "client_id": "a", "refresh_token": "b"}}"#);
+            Grant::parse(&json).is_some()
+        };
+        assert_eq!(
+            ["https://example.com/token", "http://127.0.0.1:1", "http://[::1]"].map(is_taken),
+            [true; 3]
+        );
+        assert_eq!(
+            ["http://example.com", "http://localhost.example.com", "ftp://localhost"].map(is_taken),
+            [false; 3]
+        );
+    }
 }

@@ -114,7 +114,7 @@ impl State {
         if self.is_failing.load(Ordering::SeqCst) {
             message.metadata.response_code = ResponseCode::ServFail;
         } else if let Some((_, record)) = self.keys.lock().iter().find(|key| key.0 == selector) {
-            let strings = TXT::from_bytes(record.as_bytes().chunks(255).collect());
+            let strings = TXT::try_new(record.as_bytes().chunks(255)).ok()?;
             message.add_answer(Record::from_rdata(name, 60, RData::TXT(strings)));
         } else {
             message.metadata.response_code = ResponseCode::NXDomain;

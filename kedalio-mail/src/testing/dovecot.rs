@@ -13,7 +13,7 @@ use std::time::{Duration, Instant, SystemTime};
 use kedalio_core::Timestamp;
 use parking_lot::Mutex;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustix::process::{Pid, Signal, getgid, getuid, kill_process_group};
+use rustix::process::{getgid, getuid};
 use tempfile::TempDir;
 
 use super::Dns;
@@ -88,10 +88,11 @@ impl Dovecot {
         &self.dns
     }
 
-    /// Ends it, and every session with it.
+    /// Kills it, and waits until its port is closed.
     pub fn stop(&self) {
         if let Some(mut master) = self.master.lock().take() {
-            let _ = kill_process_group(Pid::from_child(&master), Signal::KILL);
+            // Its other processes end when they find the master gone.
+            let _ = master.kill();
             let _ = master.wait();
             wait_until(|| TcpStream::connect(self.address).is_err());
         }
@@ -161,7 +162,7 @@ impl Dovecot {
     fn try_to_start(&self) -> bool {
         let _ = fs::remove_dir_all(self.path("run"));
         let mut master = self.command(MASTER);
-        let mut master = master.arg("-F").process_group(0).spawn().expect(MISSING);
+        let mut master = master.arg("-F").spawn().expect(MISSING);
         let mut has_ended = || master.try_wait().expect("a child").is_some();
         // It writes this file once it listens.
         wait_until(|| has_ended() || self.path("run/master.pid").exists());

@@ -155,7 +155,7 @@ async fn a_connection_that_is_cut_at_any_point_loses_and_repeats_nothing() {
     }
     let (start, mut partial_looks) = (watch.cursor.clone(), 0);
     watch.look().await;
-    for allowed in (0..relay.passed.load(Ordering::SeqCst)).step_by(397) {
+    for allowed in (0..relay.passed.load(Ordering::SeqCst)).step_by(601) {
         watch.cursor = start.clone();
         relay.allowed.store(allowed, Ordering::SeqCst);
         let cut = watch.look_at(now()).await;

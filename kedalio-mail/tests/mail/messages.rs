@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use chrono::TimeDelta;
+use kedalio_core::Timestamp;
 use kedalio_mail::testing::{Signing, message};
 use kedalio_mail::{MailNotice, ProofFault};
 
@@ -163,4 +165,57 @@ async fn any_charset_html_and_attachments_are_read_as_text() {
         let expected = format!("From: {SENDER}\nSubject: 中文\n{text}");
         assert_eq!(data, [expected], "{:?}", look.notices);
     }
+}
+
+/// dkimpy signed these on 1 January 2026, to expire a day later.
+#[tokio::test]
+async fn another_signers_rsa_signatures_hold_if_they_did_on_arrival() {
+    let mut watch = Watch::new();
+    let signed_at: Timestamp = "2026-01-01T10:00:00Z".parse().unwrap();
+    watch.look_at(signed_at).await.unwrap();
+    watch.dovecot.dns().publish("rsa", include_str!("rsa/key.txt").trim());
+    let mail = [
+        include_str!("rsa/relaxed.eml"),
+        include_str!("rsa/simple.eml"),
+        include_str!("rsa/sha1.eml"),
+    ];
+    let mail = mail.map(|text| text.replace('\n', "\r\n"));
+    watch.dovecot.deliver_all("INBOX", signed_at, &mail);
+    watch.dovecot.deliver_all("INBOX", signed_at + TimeDelta::days(2), &mail[..1]);
+    let look = watch.look_at(signed_at + TimeDelta::days(5)).await.unwrap();
+    assert_eq!(subjects(&look), ["Disk full"; 2]);
+    assert_eq!(look.events[0], look.events[1]);
+    let faults = [ProofFault::MailWeaklySigned, ProofFault::MailSignatureExpired];
+    let notices = faults.map(|fault| MailNotice::MailUnproven { sender: SENDER.into(), fault });
+    assert_eq!(look.notices, notices);
+}
+
+#[tokio::test]
+async fn no_damaged_copy_makes_a_second_id_or_stops_the_reader() {
+    let mut watch = Watch::begun().await;
+    let signed = watch.alert("Disk full");
+    let original = watch.receive(&signed).await.events.remove(0);
+    let insertions: [&[u8]; 7] = [b"\r", b"\r\n", b"\r\n:\r\n", b" ", b"\x0b", b"\xff", b"\r\nX"];
+    let start = signed.windows(7).position(|bytes| bytes == b"\r\nFrom:").unwrap();
+    let copies = (start..=signed.len()).flat_map(|at| {
+        let (head, tail) = signed.split_at(at);
+        insertions.iter().map(move |bytes| [head, bytes, tail].concat()).chain([head.to_vec()])
+    });
+    watch.dovecot.deliver_all("INBOX", now(), copies);
+    let (mut has_more, mut ids) = (true, BTreeSet::new());
+    while has_more {
+        let look = watch.look().await;
+        ids.extend(look.events.into_iter().map(|event| event.id));
+        has_more = look.has_more;
+    }
+    assert_eq!(Vec::from_iter(ids), [original.id]);
+}
+
+#[tokio::test]
+async fn a_message_just_within_the_limit_fires_with_the_start_of_its_text() {
+    let mut watch = Watch::begun().await;
+    let text = format!("{}\n", "é".repeat(449)).repeat(27_700);
+    let look = watch.receive(&watch.sign(&message(SENDER, "Long", &text))).await;
+    assert_eq!(subjects(&look), ["Long"]);
+    assert!(look.events[0].data.as_ref().unwrap().len() <= 256 * 1024);
 }
