@@ -29,8 +29,8 @@ fn calendar(events: i32, now: Timestamp) -> String {
             _ => (nth, "LOCATION:Room 2".into()),
         };
         text += &format!(
-            "BEGIN:VEVENT\r\nUID:{uid}@example.com\r\nSUMMARY:Event {nth}\r\nDTSTART{}\r\n{more}\r\n\
-             DESCRIPTION:{}\r\nEND:VEVENT\r\n",
+            "BEGIN:VEVENT\r\nUID:{uid}@example.com\r\nSUMMARY:Event {nth}\r\nDTSTART{}\r\n\
+             {more}\r\nDESCRIPTION:{}\r\nEND:VEVENT\r\n",
             start(nth, 0),
             "A line of the notes, which is folded as long lines are.\r\n ".repeat(4),
         );
@@ -46,12 +46,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, days) in [("a day", 1), ("a year", 365)] {
         let mut best = [Duration::MAX; 2];
         for _ in 0..ROUNDS {
-            for (text, best) in texts.iter().zip(&mut best) {
+            // Both turns last about as long, so that other work on the machine slows them alike.
+            for ((text, best), reads) in texts.iter().zip(&mut best).zip([10, 1]) {
                 let began = Instant::now();
-                let (feed, to) = (Feed::new(text.as_bytes())?, now + TimeDelta::days(days));
-                let reading = occurrences(&feed, &owner, &filter, &zone, now, to)?;
-                *best = began.elapsed().min(*best);
-                assert!(!reading.due.is_empty() && reading.notices.is_empty());
+                for _ in 0..reads {
+                    let (feed, to) = (Feed::new(text.as_bytes())?, now + TimeDelta::days(days));
+                    let reading = occurrences(&feed, &owner, &filter, &zone, now, to)?;
+                    assert!(!reading.due.is_empty() && reading.notices.is_empty());
+                }
+                *best = (began.elapsed() / reads).min(*best);
             }
         }
         let ([small, large], ratio) = (best, best[1].div_duration_f64(best[0]));

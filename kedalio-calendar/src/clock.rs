@@ -139,7 +139,7 @@ impl<'a> Zones<'a> {
         let named = |name: &str| name.parse().ok().map(Clock::Named);
         let defined = || DefinedZone::new(self.document, self.definitions.get(name)?);
         let windows = || {
-            // From a leading "(UTC+05:30)" the library would guess whole hours, with no summer time.
+            // From a leading "(UTC+05:30)" the library would guess a fixed offset of whole hours.
             let bare = name.strip_prefix('(').and_then(|rest| rest.split_once(')'));
             let bare = bare.map_or(name, |(_, rest)| rest.trim());
             named(&bare.parse::<Tz>().ok().filter(|_| !bare.starts_with('('))?.name()?)

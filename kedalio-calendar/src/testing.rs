@@ -64,7 +64,8 @@ impl Radicale {
         let title = title.replace('\\', r"\\").replace(',', r"\,").replace(';', r"\;");
         let ics = format!(
             "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:-//Kedalio//Tests//EN\nBEGIN:VEVENT\nUID:{uid}\n\
-             DTSTAMP:{start}\nDTSTART:{start}\nDURATION:PT30M\nSUMMARY:{}\nEND:VEVENT\nEND:VCALENDAR\n",
+             DTSTAMP:{start}\nDTSTART:{start}\nDURATION:PT30M\nSUMMARY:{}\n\
+             END:VEVENT\nEND:VCALENDAR\n",
             title.replace('\n', r"\n")
         );
         self.put_ics(uid, &ics);
