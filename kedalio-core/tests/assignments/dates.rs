@@ -89,6 +89,8 @@ fn a_bad_date_is_refused_with_its_cause() {
         ("tomorow at 9", "the unknown word \"tomorow\""),
         ("every day at 9", "write it like 2026-11-03T09:00, 09:00 or +2h"),
         ("9", "is not understood"),
+        ("lunedì 11", "is not understood"),
+        ("il 15.08", "is not understood"),
         ("yesterday 09:00", "is in the past"),
         ("Mon 4 Jan, 08:00", "is in the past"),
         ("Tue 3 Nov, 09:00", "a day of the week that 2027-11-03 is not"),

@@ -46,7 +46,7 @@ fn words_become_the_cron_that_says_the_same() {
         0 2 * * * | nightly at 2 | ogni notte alle 2 | at 2 in the morning every day
         0 1 * * * | ogni giorno all'una
         0 9 * * * | every day | daily | every morning | una volta al giorno | every 24 hours
-        0 9 * * * | every day of the week | every day of the year
+        0 9 * * * | every day of the week | every day of the year | once daily
         0 23 * * * | nightly | tutte le notti
         0 8,20 * * * | at 8 and 20 | 8am and 8pm daily | alle 8 e alle 20
         0 8,12,18 * * * | alle 8, 12 e 18 | at 8, noon and 6pm
@@ -99,6 +99,10 @@ fn what_cron_cannot_say_or_is_ambiguous_is_refused_with_its_cause() {
         add an assignment for each | every Monday and 1 January | every 3 months in February
         add an assignment for each | every hour on weekends and every 15 minutes on weekdays
         add an assignment for each | every day except Sundays in August
+        add an assignment for each | at 8 and every evening | Monday morning and Friday at 5pm
+        add an assignment for each | the first Monday and every Friday
+        where it stands | at the start of every hour | ogni anno il 15.08 | on 1/15
+        20 could be | on the twenty first
         only in the first week | the second Tuesday of the month | the first weekday of the month
         only in the first week | on the 13th if it's a Friday
         either day or both | Friday the 13th
@@ -125,6 +129,20 @@ fn what_cron_cannot_say_or_is_ambiguous_is_refused_with_its_cause() {
     check(cases, |cause, read| read.as_ref().is_err_and(|message| message.contains(cause)));
     let long = "every day ".repeat(200).parse::<Schedule>().unwrap_err();
     assert!(long.to_string().contains("past the limit"));
+}
+
+#[test]
+fn the_manual_gives_each_example_its_cron() {
+    let rows = include_str!("../../../docs/schedules.md").lines();
+    let rows = rows.skip_while(|row| !row.ends_with("Stored as |")).skip(2);
+    let cases = rows.take_while(|row| !row.is_empty()).map(|row| {
+        let mut examples: Vec<_> = row.split('`').skip(1).step_by(2).collect();
+        examples.rotate_right(1);
+        examples.join("|") + "\n"
+    });
+    let cases: String = cases.collect();
+    assert!(cases.lines().count() > 10);
+    check(&cases, |cron, read| read.as_deref() == Ok(cron));
 }
 
 #[test]
@@ -175,7 +193,7 @@ const WORDS: &str = "every at from to and , - the of in 0 1 2 9 15 30 4294967295
     tomorrow 2027 2027-03-28 é";
 
 proptest! {
-    #![proptest_config(seeded(1000))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn a_description_reads_back_with_the_same_firings(

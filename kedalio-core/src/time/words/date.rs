@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::WordsError;
-use super::phrases::{Time, skip, time};
+use super::phrases::{Time, skip, taken, time};
 use super::vocabulary::Word::*;
 use super::vocabulary::{Part, Sentence};
 use crate::refusal::ensure;
@@ -93,8 +93,9 @@ fn read(sentence: &Sentence) -> Option<Said> {
     let mut said = Said::default();
     let mut words = &sentence.words[..];
     loop {
-        words = skip(words, &[Once, Next, The, Of, A, Comma, Dash]);
-        words = match *words {
+        let next = skip(words, &[Once, Next, The, Of, A, Comma, Dash]);
+        let has_article = taken(words, next).ends_with(&[The]);
+        words = match *next {
             [] => break,
             [Date(date), ref rest @ ..] => set(&mut said.day, Day::Exact(date)).map(|()| rest),
             [InDays(days), ref rest @ ..] => {
@@ -115,13 +116,17 @@ fn read(sentence: &Sentence) -> Option<Said> {
             [At, Number(hour), E, Number(minute), ref rest @ ..] => {
                 set(&mut said.time, Time { hour, minute, part: None }).map(|()| rest)
             }
-            _ => time(words).and_then(|(time, rest)| set(&mut said.time, time).map(|()| rest)),
+            _ => {
+                let (time, rest) = time(next)?;
+                // "Lunedì 11" and "il 15.08" are more likely days than times.
+                let is_bare = matches!(taken(next, rest), [Number(_)]) && said.day.is_none();
+                set(&mut said.time, time).filter(|()| !is_bare && !has_article).map(|()| rest)
+            }
         }?;
     }
     let is_named = said.day.is_some() || said.weekday.is_some();
-    let is_bare = sentence.words.iter().all(|word| matches!(word, Number(_) | Comma | Dash | The));
     let has_stray_year = said.year.is_some() && !matches!(said.day, Some(Day::OfMonth { .. }));
-    ((is_named || said.time.is_some()) && !is_bare && !has_stray_year).then_some(said)
+    ((is_named || said.time.is_some()) && !has_stray_year).then_some(said)
 }
 
 /// With no year, a day of a month is the next one from `today` on.

@@ -63,7 +63,9 @@ pub(super) fn list<'a, T>(
     let mut items = vec![first];
     loop {
         let next = skip(rest, &[And, E, Comma]);
-        let Some((value, after)) = item(next).filter(|_| !matches!(rest, [Number(_), ..])) else {
+        let Some((value, after)) =
+            item(next).filter(|_| !matches!(rest, [Number(_) | Ordinal(_), ..]))
+        else {
             return Some((items, rest));
         };
         items.push(value);

@@ -25,8 +25,9 @@ pub(in crate::time) fn read_schedule(text: &str) -> Result<String, WordsError> {
         words =
             reader.phrase(words)?.ok_or_else(|| WordsMisplaced { word: sentence.quote(words) })?;
     }
-    let Reader { plan, calendar } = reader;
-    ensure!(plan != DayPlan::default() || calendar.is_named(), WordsNoFrequency);
+    let Reader { plan, calendar, part_clause, times_clause, .. } = reader;
+    ensure!(plan.is_named() || calendar.is_named(), WordsNoFrequency);
+    ensure!(part_clause.zip(times_clause).is_none_or(|(part, times)| part == times), WordsSeveral);
     let dates = calendar.cron(plan.is_pattern())?;
     Ok(format!("{} {dates}", plan.cron(dates == "* * *")?))
 }
@@ -39,6 +40,7 @@ fn refuse_by_word(sentence: &Sentence) -> Result<(), WordsError> {
     let has_month = sentence.words.iter().any(|word| matches!(word, Month(_) | Months));
     for at in 0..sentence.words.len() {
         return Err(match sentence.words[at..] {
+            [Once, Every, ..] => continue,
             [Once | Next | InDays(_) | Date(_), ..] => WordsOneDate,
             [Number(1000..), ..] if has_month => WordsOneDate,
             [Last, ..] => WordsLastDay,
@@ -55,6 +57,11 @@ fn refuse_by_word(sentence: &Sentence) -> Result<(), WordsError> {
 struct Reader {
     plan: DayPlan,
     calendar: Calendar,
+    /// Each "and" between phrases starts a clause. A part of the day speaks only of the times in
+    /// its own: "at 8 and every evening" is not 20:00.
+    clause: usize,
+    part_clause: Option<usize>,
+    times_clause: Option<usize>,
 }
 
 impl Reader {
@@ -124,7 +131,9 @@ impl Reader {
             return self.nth_weekdays(&ranges, rest);
         }
         let is_marked = said.iter().any(|word| matches!(word, The | Days | Ordinal(_)));
-        if !is_marked && !starts_with_month(rest) {
+        // Neither "the twenty first" nor "the start of every hour" has the day that it starts with.
+        let is_other = matches!(rest, [Ordinal(_), ..] | [Of, Every | The, Hours | Days, ..]);
+        if is_other || !is_marked && !starts_with_month(rest) {
             return Ok(None);
         }
         self.calendar.add(Dates::days(values(CronField::DayOfMonth, &ranges)?))?;
@@ -133,6 +142,7 @@ impl Reader {
 
     fn nth_weekdays<'a>(&mut self, weeks: &[Range<u32>], words: &'a [Word]) -> Step<'a> {
         let Some((weekdays, rest)) = names(words, weekday) else { return Ok(None) };
+        refuse_untied(taken(words, rest))?;
         // "The first weekday" is one day, which no week of the month picks out.
         ensure!(weekdays.iter().all(|(_, last)| last.is_none()), WordsWeekdayOfMonth);
         let weeks = values(CronField::DayOfMonth, weeks)?;
@@ -146,6 +156,9 @@ impl Reader {
     /// `Mon-Fri`, `if that is a Monday`.
     fn weekdays<'a>(&mut self, words: &'a [Word]) -> Step<'a> {
         let Some((ranges, rest)) = names(skip(words, &[If]), weekday) else { return Ok(None) };
+        if words[0] == If {
+            refuse_untied(taken(words, rest))?;
+        }
         self.calendar
             .add(Dates::weekdays(values(CronField::DayOfWeek, &ranges)?, words[0] == If))?;
         Ok(Some(rest))
@@ -168,9 +181,8 @@ impl Reader {
 
     /// `except on Sundays and in August`.
     fn exceptions<'a>(&mut self, words: &'a [Word]) -> Step<'a> {
-        let [Except, words @ ..] = words else { return Ok(None) };
+        let Some(mut words) = words.strip_prefix(&[Except]) else { return Ok(None) };
         let mut left = None;
-        let mut words = words;
         loop {
             let (field, excepted, (ranges, rest)) =
                 match (names(words, weekday), names(words, month)) {
@@ -203,6 +215,7 @@ impl Reader {
             return Err(WordsBareNumber { number: *number });
         } else {
             set(&mut self.plan.times, ranges.into_iter().map(|(time, _)| time).collect())?;
+            self.times_clause = Some(self.clause);
         }
         Ok(Some(rest))
     }
@@ -210,10 +223,18 @@ impl Reader {
     fn single_word<'a>(&mut self, words: &'a [Word]) -> Step<'a> {
         match *words {
             [PartOfDay(Part::Am | Part::Pm), ..] => return Ok(None),
-            [PartOfDay(part), ..] => set(&mut self.plan.part, part)?,
+            [PartOfDay(part), ..] => {
+                set(&mut self.plan.part, part)?;
+                self.part_clause = Some(self.clause);
+            }
             [FollowsClock(follows), ..] => set(&mut self.plan.follows_clock, follows)?,
-            [And | E, _, ..] => self.calendar.is_adding = true,
-            [Every | At | A | The | Of | In | Dash, _, ..] | [Comma, ..] => {}
+            [And | E, _, ..] => {
+                self.calendar.is_adding = true;
+                self.clause += 1;
+            }
+            // "Il 15.08" is a date.
+            [The, Clock(..), ..] => return Ok(None),
+            [Once | Every | At | A | The | Of | In | Dash, _, ..] | [Comma, ..] => {}
             _ => return Ok(None),
         }
         Ok(Some(&words[1..]))
@@ -222,6 +243,13 @@ impl Reader {
 
 fn day_list(words: &[Word]) -> Read<'_, Vec<Range<u32>>> {
     list(words, |words| range(words, day))
+}
+
+/// In "the first Monday and every Friday", the Fridays are not tied to the first week.
+fn refuse_untied(weekdays: &[Word]) -> Result<(), WordsError> {
+    let starts_anew = |pair: &[Word]| matches!(pair, [And | E | Comma, Every | The | Of]);
+    ensure!(!weekdays.windows(2).any(starts_anew), WordsSeveral);
+    Ok(())
 }
 
 /// "Alle 8 e 20" is 08:20 as well as 08:00 and 20:00. A longer list is one of hours.

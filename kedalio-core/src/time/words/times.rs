@@ -1,4 +1,5 @@
 //! What a schedule's phrases say about the times of a day, as cron's minute and hour.
+//! A time is counted here in minutes since midnight.
 
 use super::WordsError::{self, *};
 use super::phrases::Time;
@@ -10,8 +11,7 @@ use crate::time::cron_text::{leads_with_star, time_fields};
 const DAY: u32 = 24 * 60;
 const NOON: u32 = 12 * 60;
 
-/// Times below are counted in minutes since midnight.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub(super) struct DayPlan {
     pub(super) times: Option<Vec<Time>>,
     /// In minutes.
@@ -25,6 +25,10 @@ pub(super) struct DayPlan {
 }
 
 impl DayPlan {
+    pub(super) fn is_named(&self) -> bool {
+        self.is_pattern() || self.times.is_some() || self.part.is_some()
+    }
+
     /// Whether it repeats through the day, and does not list its times.
     pub(super) fn is_pattern(&self) -> bool {
         self.interval.is_some() || self.minutes.is_some()

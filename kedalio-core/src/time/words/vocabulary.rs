@@ -114,7 +114,7 @@ const TABLE: &[(&str, &[Word])] = &[
     ("e mezza|e mezzo", &[Plus(30)]),
     ("e tre quarti", &[Plus(45)]),
     ("past|minutes past|past the hour|minutes past the hour", &[Past]),
-    ("on the hour", &[Number(0), Past]),
+    ("on the hour|top of the hour|top of every hour", &[Number(0), Past]),
     ("quarter past|a quarter past|quarter past the hour", &[Number(15), Past]),
     ("half past|half past the hour|on the half hour", &[Number(30), Past]),
     ("following the clock|seguendo l orologio", &[FollowsClock(true)]),
