@@ -80,8 +80,11 @@ impl<'a> Message<'a> {
         for text in (0..self.parsed.text_body_count()).filter_map(|at| self.parsed.body_text(at)) {
             data += &format!("\n{}\n", text.replace("\r\n", "\n").trim_end());
         }
-        // The firing cuts it shorter and says so. This only keeps a look's events small.
-        let data = data[..data.floor_char_boundary(2 * OUTSIDE_DATA_BYTES_MAX)].to_owned();
+        if data.len() > OUTSIDE_DATA_BYTES_MAX {
+            // Cut now, with room for the note, or a look could hold fifty whole messages.
+            let (kept, cut) = data.split_at(data.floor_char_boundary(OUTSIDE_DATA_BYTES_MAX - 64));
+            data = format!("{kept}\n[{} more bytes were left out]", cut.len());
+        }
         TriggerEvent {
             id: format!("mail:{}", self.identity(signature).as_str()),
             about: format!("a message came from {sender}"),

@@ -217,5 +217,7 @@ async fn a_message_just_within_the_limit_fires_with_the_start_of_its_text() {
     let text = format!("{}\n", "é".repeat(449)).repeat(27_700);
     let look = watch.receive(&watch.sign(&message(SENDER, "Long", &text))).await;
     assert_eq!(subjects(&look), ["Long"]);
-    assert!(look.events[0].data.as_ref().unwrap().len() <= 256 * 1024);
+    let data = look.events[0].data.as_ref().unwrap();
+    assert!(data.ends_with(" more bytes were left out]"));
+    assert_eq!(look.events[0].truncated_data().as_ref(), Some(data), "it is not cut twice");
 }
