@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::rules::KeyFilter;
 use crate::{Delegation, Restrictions};
 
 /// The delegations from the root of a team down to one run, and the owner's rules over them.
@@ -15,6 +16,8 @@ pub struct Chain {
     levels: usize,
     pub(crate) restricts_paths: bool,
     pub(crate) path_filter: crate::path_filter::PathFilter,
+    /// The programs that a restrictive rule may be about.
+    pub(crate) program_filter: KeyFilter,
     pub(crate) restricts_clauses: bool,
     /// The root allows every command only by default, which covers no push but a run's own.
     pub(crate) is_shell_default: bool,
@@ -50,12 +53,15 @@ impl Chain {
         let restricts_paths = rules().any(|rules| rules.paths.has_restrictions());
         let path_filter =
             rules().fold(Default::default(), |all, rules| rules.paths.filter.union(&all));
+        let program_filter =
+            rules().fold(Default::default(), |all, rules| rules.restricted.filter.union(&all));
         let restricts_clauses = rules().any(|rules| rules.clauses.has_texts());
         Self {
             delegations,
             levels,
             restricts_paths,
             path_filter,
+            program_filter,
             restricts_clauses,
             is_shell_default: false,
         }

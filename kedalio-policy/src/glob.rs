@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use crate::bytes::has_any;
+
 /// How surely something matches, when part of it is known only at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Match {
@@ -35,10 +37,7 @@ enum Token {
 const CLASS_BYTES_MAX: usize = 255;
 
 pub(crate) fn has_glob(text: &str) -> bool {
-    // Looking at every byte, with no early way out, lets the compiler take many at once.
-    let has_mark =
-        text.bytes().fold(false, |found, byte| found | matches!(byte, b'*' | b'?' | b']'));
-    has_mark && text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+    has_any(text, b"*?]") && has_any(text, b"*?[")
 }
 
 /// An argument that the shell will expand. Most comparisons are settled by its first or last
@@ -127,6 +126,15 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, name: &str) -> bool {
+        // The last character rules most names out, with no going back.
+        if self
+            .0
+            .last()
+            .and_then(Token::character)
+            .is_some_and(|last| name.chars().next_back() != Some(last))
+        {
+            return false;
+        }
         let (mut tokens, mut name) = (self.0.as_slice(), name.chars());
         let mut last_star = None;
         loop {

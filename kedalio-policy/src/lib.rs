@@ -22,6 +22,7 @@
 mod analysis;
 mod arena;
 mod braces;
+mod bytes;
 mod call;
 mod chain;
 mod context;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 
+use crate::bytes::{has_pair, is_one_of};
 use crate::glob::{ArgumentGlob, Match, has_glob};
 use crate::links::LINKS_FOLLOWED_MAX;
 use crate::{Context, Isolation};
@@ -29,8 +30,8 @@ fn rebuild<'a>(arena: &'a Bump, directory: &str, path: &str) -> &'a str {
     let mut joined =
         bumpalo::collections::String::with_capacity_in(start.len() + path.len() + 1, arena);
     joined.push_str(start);
-    let path = path.strip_prefix("./").unwrap_or(path).trim_end_matches('/');
-    if !path.is_empty() && !path.starts_with(['.', '/']) && is_normal(path) {
+    let path = path.strip_prefix("./").unwrap_or(path).trim_matches('/');
+    if !path.is_empty() && is_normal(path) {
         joined.push('/');
         joined.push_str(path);
         return joined.into_bump_str();
@@ -48,30 +49,11 @@ fn rebuild<'a>(arena: &'a Bump, directory: &str, path: &str) -> &'a str {
     if joined.is_empty() { "/" } else { joined.into_bump_str() }
 }
 
-/// Whether a path surely has no repeated or final slash, and no `.` or `..` after a slash.
+/// Whether a path surely has no repeated or final slash, and no name that is `.` or `..`.
 #[inline]
 pub(crate) fn is_normal(path: &str) -> bool {
-    // `/` and `.` differ only in their last bit. Eight pairs of bytes are compared at a time.
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let has_odd_pair = |nine: &[u8; 9]| {
-        let ([before @ .., _], [_, after @ ..]) = (*nine, *nine);
-        let slashes = ONES * u64::from(b'/');
-        let differences =
-            (u64::from_le_bytes(before) ^ slashes) | ((u64::from_le_bytes(after) | ONES) ^ slashes);
-        differences.wrapping_sub(ONES) & !differences & (ONES << 7) != 0
-    };
-    let mut rest = path.as_bytes();
-    let Some(last) = rest.last_chunk() else {
-        return !path.ends_with('/')
-            && !rest.windows(2).any(|pair| matches!(pair, [b'/', b'/' | b'.']));
-    };
-    while let Some(nine) = rest.first_chunk() {
-        if has_odd_pair(nine) {
-            return false;
-        }
-        rest = &rest[8..];
-    }
-    !has_odd_pair(last) && !path.ends_with('/')
+    !path.ends_with(['/', '.'])
+        && !has_pair(path, |first, second| is_one_of(first, b"/.") & (second == b'/'))
 }
 
 /// The names in a path, from the top down.
@@ -93,8 +75,10 @@ pub(crate) fn base_name(path: &str) -> &str {
 /// What follows `directory` in a path at or below it. Both are normal.
 #[inline]
 pub(crate) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(directory)?;
-    (rest.is_empty() || rest.starts_with('/') || directory == "/").then_some(rest)
+    // Where the name would end settles most comparisons.
+    let (start, rest) = path.split_at_checked(directory.len())?;
+    ((rest.is_empty() || rest.starts_with('/') || directory == "/") && start == directory)
+        .then_some(rest)
 }
 
 /// [`below`] for a path that may be a glob, with how surely it lies there.
@@ -109,6 +93,9 @@ pub(crate) fn at_or_below<'a>(
 
 /// [`below`] for a path that the shell will expand.
 pub(crate) fn glob_below<'a>(path: &'a str, directory: &str) -> Option<(&'a str, Match)> {
+    if let Some(rest) = below(path, directory).filter(|rest| rest.starts_with('/')) {
+        return Some((rest, Match::Yes));
+    }
     let (mut rest, mut certainty) = (path, Match::Yes);
     for expected in names(directory) {
         let name = names(rest).next()?;

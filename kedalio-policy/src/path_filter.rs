@@ -5,6 +5,8 @@
 
 const WORDS: usize = 16;
 const WINDOW_MAX: usize = 4;
+/// How many groups the windows are dealt into. Each has a bit for each byte of a window.
+const GROUPS: usize = u64::BITS as usize / WINDOW_MAX;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,8 +14,9 @@ pub(crate) struct PathFilter {
     bits: [u64; WORDS],
     /// Bit `n` is set if some window has `n` bytes. One of none matches every path.
     lengths: u8,
-    /// The low five bits of each window's last byte, which rule most places out at once.
-    last_bytes: u32,
+    /// By the low five bits of a byte: the groups in which it is a window's first byte, then those in
+    /// which it is the second, and so on. That rules most paths out with no hash and no branch.
+    groups: [u64; 32],
 }
 
 /// Ignores the case of ASCII letters.
@@ -50,16 +53,20 @@ impl PathFilter {
         let (word, bits) = place(window);
         self.bits[word] |= bits;
         self.lengths |= 1 << length;
-        self.last_bytes |= 1 << (window & 31);
+        for back in 0..WINDOW_MAX {
+            let group = 1 << ((WINDOW_MAX - 1 - back) * GROUPS + word % GROUPS);
+            if back < length {
+                self.groups[(window >> (8 * back) & 31) as usize] |= group;
+            } else {
+                self.groups.iter_mut().for_each(|groups| *groups |= group);
+            }
+        }
     }
 
     pub(crate) fn union(mut self, other: &Self) -> Self {
         self.bits.iter_mut().zip(other.bits).for_each(|(own, more)| *own |= more);
-        Self {
-            lengths: self.lengths | other.lengths,
-            last_bytes: self.last_bytes | other.last_bytes,
-            ..self
-        }
+        self.groups.iter_mut().zip(other.groups).for_each(|(own, more)| *own |= more);
+        Self { lengths: self.lengths | other.lengths, ..self }
     }
 
     /// Text that is not ASCII may fold to anything.
@@ -69,8 +76,19 @@ impl PathFilter {
             return self.lengths != 0;
         }
         let bytes = text.as_bytes();
-        let may_end = |byte: u8| self.last_bytes & 1 << (byte & 31) != 0;
-        bytes.iter().enumerate().any(|(at, byte)| may_end(*byte) && self.ends(&bytes[..=at]))
+        // Which beginnings of each group's windows are ruled out at this byte, and at all so far.
+        // A short window may end at the first byte.
+        let (mut here, mut everywhere) = (0, u64::MAX);
+        for byte in bytes {
+            here = here << GROUPS | !self.groups[usize::from(byte & 31)];
+            everywhere &= here;
+        }
+        !everywhere >> ((WINDOW_MAX - 1) * GROUPS) != 0 && self.has_window(bytes)
+    }
+
+    #[inline(never)]
+    fn has_window(&self, text: &[u8]) -> bool {
+        (1..=text.len()).any(|end| self.ends(&text[..end]))
     }
 
     #[inline]

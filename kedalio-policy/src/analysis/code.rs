@@ -2,6 +2,7 @@
 //!
 //! It knows only what such languages share: names, quotes and lists.
 
+use crate::bytes::find_any;
 use crate::programs::tools::RUNNING_CALLS;
 
 /// Calls `found` with the strings of each call that runs a command. Text inside a string is data.
@@ -11,7 +12,7 @@ pub(super) fn commands_in<'a>(
     mut found: impl FnMut(&[&'a str]),
 ) {
     let mut rest = code;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\'' | b'`')) {
+    while let Some(at) = find_any(rest, b"\"'`") {
         let (before, quoted) = rest.split_at(at);
         let (first, after) = string(quoted);
         rest = after;
@@ -42,16 +43,17 @@ pub(super) fn commands_in<'a>(
 fn string(text: &str) -> (&str, &str) {
     let is_triple = text.starts_with("\"\"\"") || text.starts_with("'''");
     let (quote, inside) = text.split_at(if is_triple { 3 } else { 1 });
-    let mut bytes = inside.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
+    let mut from = 0;
+    while let Some(found) = find_any(&inside[from..], &[b'\\', b'\n', quote.as_bytes()[0]]) {
+        let at = from + found;
+        from = match inside.as_bytes()[at] {
+            b'\\' => inside.ceil_char_boundary(at + 2),
             b'\n' if !is_triple && quote != "`" => return inside.split_at(at),
-            b'"' | b'\'' | b'`' if inside[at..].starts_with(quote) => {
+            _ if inside[at..].starts_with(quote) => {
                 return (&inside[..at], &inside[at + quote.len()..]);
             }
-            _ => {}
-        }
+            _ => at + 1,
+        };
     }
     (inside, "")
 }

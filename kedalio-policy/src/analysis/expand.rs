@@ -3,10 +3,11 @@
 use bumpalo::collections::{String, Vec};
 
 use super::{ANY_WORDS, NUMBER, Scope, UNKNOWN, Walker};
+use crate::bytes::has_any;
 use crate::glob::has_glob;
 use crate::programs::variables::is_number;
 use crate::programs::{Arg, Kind};
-use crate::syntax::{HOLE, Parameter, Piece, Script, Word, assigned_name};
+use crate::syntax::{HOLE, Parameter, Piece, Script, Word, assigned_name, has_hole};
 use crate::{SUBJECT_BYTES_MAX, Uncertainty, braces};
 
 /// What the shell puts in place of `<(…)`.
@@ -34,7 +35,7 @@ enum Quoting {
 
 impl<'a> Segment<'a> {
     fn written(text: &'a str, quoting: Quoting) -> Self {
-        let kind = if text.contains(HOLE) { Kind::Unknown } else { Kind::Literal };
+        let kind = if has_hole(text) { Kind::Unknown } else { Kind::Literal };
         Self { text, kind, quoting }
     }
 
@@ -47,7 +48,7 @@ impl<'a> Segment<'a> {
         match (self.kind, self.quoting) {
             (kind, Quoting::Quoted) => kind,
             (Kind::Unknown, _) => Kind::Words,
-            (Kind::Literal, _) if self.text.contains(['*', '?', '[']) => Kind::Glob,
+            (Kind::Literal, _) if has_any(self.text, b"*?[") => Kind::Glob,
             (kind, _) => kind,
         }
     }
@@ -65,7 +66,7 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn expand(&mut self, word: &Word<'a>, args: &mut Vec<'a, Arg<'a>>) {
         match word.pieces {
             [] => args.push(Arg::literal(word.raw)),
-            [Piece::Quoted(text)] if !text.contains(HOLE) => {
+            [Piece::Quoted(text)] if !has_hole(text) => {
                 args.push(Arg { text, raw: word.raw, kind: Kind::Literal });
             }
             _ => self.expand_pieces(word, args),
@@ -79,7 +80,7 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         let bare = || segments.iter().filter(|segment| segment.quoting == Quoting::Bare);
-        let has_braces = bare().any(|bare| bare.text.contains('{'))
+        let has_braces = bare().any(|bare| has_any(bare.text, b"{"))
             && bare().any(|bare| bare.text.contains(',') || bare.text.contains(".."));
         if !has_braces {
             let segments = self.expand_assigned_tilde(word.raw, segments);
@@ -206,10 +207,14 @@ impl<'a> Walker<'a, '_> {
 
     fn joined(&self, raw: &'a str, segments: &[Segment<'a>]) -> Arg<'a> {
         let kind = segments.iter().map(|segment| segment.kind).max().unwrap_or(Kind::Literal);
-        let characters = || segments.iter().flat_map(|segment| segment.text.chars());
         let text = match segments {
             [only] => only.text,
-            _ => String::from_iter_in(characters(), self.arena).into_bump_str(),
+            _ => {
+                let bytes = segments.iter().map(|segment| segment.text.len()).sum();
+                let mut text = String::with_capacity_in(bytes, self.arena);
+                segments.iter().for_each(|segment| text.push_str(segment.text));
+                text.into_bump_str()
+            }
         };
         Arg { text, raw, kind: kind.min(Kind::Unknown) }
     }

@@ -3,14 +3,17 @@
 use super::builtins::is_stdin;
 use super::{Access, AccessMode, Action, Argv, Mentions, Origin, Stdin, UNKNOWN, Walker};
 use crate::Uncertainty;
+use crate::bytes::{classes, has_any};
 use crate::glob::{Glob, Match, has_glob};
 use crate::path::{Places, below, glob_below, join, names, resolve_links};
 use crate::path_filter::PathFilter;
 use crate::programs::{Arg, Kind};
-use crate::syntax::{HOLE, Redirect};
+use crate::syntax::{HOLE, Redirect, has_hole};
 
 /// The longest path that Linux opens.
 const PATH_BYTES_MAX: usize = 4096;
+/// What stands between the paths in an argument.
+const SEPARATORS: &[u8; 20] = b" \t\n\"'`=:,;()<>|&@{}\\";
 /// What would make a second expansion change a word.
 const EXPANDED_AGAIN: [char; 11] = [HOLE, '$', '`', '\\', '\'', '"', '~', '{', '(', '*', '?'];
 
@@ -225,9 +228,12 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn mention_guarded(&mut self, code: Arg<'a>) {
         self.search_for_host_token(code.text);
         let Places { worktree, host_token, runs_root, .. } = self.places;
+        let guarded = || [host_token, runs_root].into_iter().flatten();
+        if !guarded().any(|place| code.text.contains(place)) {
+            return;
+        }
         let is_guarded = |path: &&str| {
-            [host_token, runs_root].into_iter().flatten().any(|place| below(path, place).is_some())
-                && below(path, worktree).is_none()
+            guarded().any(|place| below(path, place).is_some()) && below(path, worktree).is_none()
         };
         for path in pieces(code.text).filter(is_guarded) {
             self.mention(code.part(path));
@@ -247,14 +253,14 @@ impl<'a> Walker<'a, '_> {
         if self.last_mention.replace(mention) == Some(mention) {
             return;
         }
-        let is_one_name = arg.text.len() < PATH_BYTES_MAX && !arg.text.contains('\n');
-        let whole = Some(arg.text).filter(|text| is_one_name && text.bytes().any(is_separator));
+        let is_one_name = arg.text.len() < PATH_BYTES_MAX && !has_any(arg.text, b"\n");
+        let whole = Some(arg.text).filter(|text| is_one_name && has_any(text, SEPARATORS));
         for text in whole.into_iter().chain(pieces(arg.text)) {
-            if text.trim_matches(HOLE).is_empty() {
+            if text.chars().all(|character| character == HOLE) {
                 continue;
             }
             let kind = match arg.kind {
-                _ if text.contains(HOLE) => Kind::Unknown,
+                _ if has_hole(text) => Kind::Unknown,
                 Kind::Literal | Kind::Unknown => Kind::Literal,
                 _ if has_glob(text) => Kind::Glob,
                 _ => Kind::Literal,
@@ -280,25 +286,28 @@ impl<'a> Walker<'a, '_> {
 
 /// Whether a path in some text may be absolute, start at a home folder, or climb.
 fn may_leave(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    bytes.iter().enumerate().any(|(at, byte)| match byte {
-        b'0'..=b'}' => false,
-        b'.' => matches!(bytes.get(at + 1), Some(b'.' | b'*' | b'?' | b'[')),
-        b'/' => at == 0 || is_separator(bytes[at - 1]),
-        _ => matches!(byte, b'~' | b'$'),
-    })
+    const AFTER_ANYTHING: u8 = 1;
+    const AFTER_DOT: u8 = 2;
+    const AFTER_SEPARATOR: u8 = 4;
+    // For each byte: what it makes of the next place, and in which places it leads out.
+    static PLACES: [u8; 256] = classes(&[(AFTER_DOT, b"."), (AFTER_SEPARATOR, SEPARATORS)]);
+    static LEAVES: [u8; 256] =
+        classes(&[(AFTER_ANYTHING, b"~$"), (AFTER_DOT, b".*?["), (AFTER_SEPARATOR, b"/")]);
+    if text.starts_with('/') {
+        return true;
+    }
+    let (mut place, mut found) = (AFTER_SEPARATOR, 0);
+    for byte in text.bytes().map(usize::from) {
+        found |= LEAVES[byte] & (place | AFTER_ANYTHING);
+        place = PLACES[byte];
+    }
+    found != 0
 }
 
 #[inline]
 fn is_separator(byte: u8) -> bool {
-    static IS_SEPARATOR: [bool; 256] = {
-        let (mut table, mut separators) = ([false; 256], " \t\n\"'`=:,;()<>|&@{}\\".as_bytes());
-        while let [separator, rest @ ..] = separators {
-            (table[*separator as usize], separators) = (true, rest);
-        }
-        table
-    };
-    IS_SEPARATOR[usize::from(byte)]
+    static IS_SEPARATOR: [u8; 256] = classes(&[(1, SEPARATORS)]);
+    IS_SEPARATOR[usize::from(byte)] != 0
 }
 
 /// The runs of text between separators.

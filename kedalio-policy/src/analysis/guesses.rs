@@ -5,6 +5,7 @@
 use super::code::commands_in;
 use super::{Action, Exec, Hazard, Interest, Mentions, Scope, Stdin, Walker};
 use crate::Uncertainty;
+use crate::bytes::has_any;
 use crate::path::base_name;
 use crate::programs::tools::{NAMING_SUBCOMMANDS, TEXT_OPTIONS, TEXT_PROGRAMS, is_interpreter};
 use crate::programs::{Arg, Grammar, Kind, Operands, Role, SafetyClass, Special};
@@ -70,14 +71,9 @@ impl<'a, 's> Walker<'a, 's> {
                 || first.is_some_and(|first| std::ptr::eq(first.arg.text, words[at].text))
         };
         for (at, word) in words.iter().enumerate().skip(1) {
-            // Most words are options or plain names, and one pass tells.
-            let (has_equals, has_blank) =
-                word.text.bytes().fold((false, false), |(equals, blank), byte| {
-                    (equals | (byte == b'='), blank | matches!(byte, b' ' | b'\t' | b'\n' | b';'))
-                });
-            if !has_blank {
+            if !has_any(word.text, b" \t\n;") {
                 if !(is_known && is_own(at))
-                    && (has_equals || !word.text.starts_with('-'))
+                    && (!word.text.starts_with('-') || has_any(word.text, b"="))
                     && self.may_matter(word.text)
                 {
                     self.suppose(false, |walker| walker.run_inner(&words[at..], None));

@@ -2,6 +2,7 @@
 
 use super::{ANY_WORDS, AccessMode, Argv, Exec, Hazard, Origin, Walker, sed};
 use crate::Uncertainty;
+use crate::bytes::{has_any, has_pair};
 use crate::glob::has_glob;
 use crate::path::{base_name, below, join, names};
 use crate::programs::{Arg, Invocation, Kind, Operand, Operands, Role, Special};
@@ -145,15 +146,17 @@ impl<'a> Walker<'a, '_> {
         if !may_leave && !self.interest.covered_reads {
             return;
         }
-        let leaves = arg.text.starts_with('/') || names(arg.text).any(|name| name == "..");
+        let has_dots = || has_pair(arg.text, |first, second| (first == b'.') & (second == b'.'));
+        let leaves =
+            || arg.text.starts_with('/') || has_dots() && names(arg.text).any(|name| name == "..");
         let is_pathspec = arg.kind == Kind::Literal && has_glob(arg.text);
         let arg = if is_pathspec { Arg { kind: Kind::Glob, ..arg } } else { arg };
-        if may_leave && (leaves || !self.context.links.is_empty() || !self.is_in_worktree()) {
+        if may_leave && (leaves() || !self.context.links.is_empty() || !self.is_in_worktree()) {
             self.touch(arg, AccessMode::READ);
         } else if !arg.has_holes() {
             self.touch(arg, AccessMode::READ.from(Origin::Incidental));
         }
-        if arg.has_holes() || arg.text.contains(':') {
+        if arg.has_holes() || has_any(arg.text, b":") {
             self.mention_as(arg, AccessMode::NAME_READ);
         }
     }

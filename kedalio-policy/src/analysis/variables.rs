@@ -2,6 +2,7 @@
 
 use super::{Argv, Hazard, NUMBER, UNKNOWN, Walker, name_of};
 use crate::Uncertainty;
+use crate::bytes::has_any;
 use crate::programs::variables::{HOST_TOKEN, is_number, is_sensitive, is_volatile, redirects_git};
 use crate::programs::{Arg, Kind, SafetyClass};
 use crate::syntax::{HOLE, is_name};
@@ -126,7 +127,10 @@ impl<'a> Walker<'a, '_> {
     /// Looks for the host's token in text from which a program may take the name of a variable.
     #[inline]
     pub(super) fn search_for_host_token(&mut self, text: &str) {
-        if text.len() >= HOST_TOKEN.len() && text.contains(HOST_TOKEN) {
+        if text.len() >= HOST_TOKEN.len()
+            && has_any(text, &[HOST_TOKEN.as_bytes()[0]])
+            && text.contains(HOST_TOKEN)
+        {
             let words = text.split(|ch: char| !ch.is_ascii_alphanumeric() && ch != '_');
             words.for_each(|word| self.check_for_host_token(word));
         }

@@ -8,7 +8,9 @@ use super::variables::is_numeric;
 use super::{Function, Hazard, NUMBER, Stdin, UNKNOWN, WALK_BYTES_PER_BYTE, Walker};
 use crate::Uncertainty;
 use crate::programs::{Arg, Kind};
-use crate::syntax::{self, Command, Form, HOLE, Pipeline, Script, Separator, SyntaxError, Word};
+use crate::syntax::{
+    self, Command, Form, Pipeline, Script, Separator, SyntaxError, Word, has_hole,
+};
 
 /// The most values of a `for` loop that are followed one by one.
 const UNROLLED_MAX: usize = 32;
@@ -18,7 +20,7 @@ const FUNCTIONS_MAX: usize = 64;
 impl<'a> Walker<'a, '_> {
     /// Walks a whole command line.
     pub(super) fn line(&mut self, text: &'a str) {
-        if text.contains(HOLE) {
+        if has_hole(text) {
             self.unknown(Uncertainty::NulCharacter);
         }
         if text.len() > SHORT_BYTES_MAX {

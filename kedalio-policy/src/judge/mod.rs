@@ -128,8 +128,10 @@ pub(crate) fn judge(
             if has_grown(&arena) { judge.action_apart(action) } else { judge.action(action) };
         report(Judged::Action(action), outcome);
     };
-    let is_watched =
-        |name: &str| chain.delegations().iter().any(|set| set.rule_set().restricted.names(name));
+    let is_watched = |name: &str| {
+        chain.program_filter.may_have_name(name)
+            && chain.delegations().iter().any(|set| set.rule_set().restricted.names(name))
+    };
     let mut walker = Walker::new(&arena, context, places, interest, &mut sink);
     if mentions == Mentions::All && context.links.is_empty() {
         walker.filter_mentions(&chain.path_filter);
@@ -286,9 +288,14 @@ impl Judge<'_> {
         let (guard, progress) =
             (guards::directories(&self.places, exec.directories), &mut self.progress);
         progress.next_command();
-        if let Some(outcome) = strictest(self.chain, guard, |set, rules| {
-            rules.restricted.strictest(&target, set, progress)
-        }) {
+        let restricted = if target.may_be_among(&self.chain.program_filter) {
+            strictest(self.chain, guard, |set, rules| {
+                rules.restricted.strictest(&target, set, progress)
+            })
+        } else {
+            guard.map(Outcome::Guarded)
+        };
+        if let Some(outcome) = restricted {
             return outcome;
         }
         if exec.covered || exec.safety == SafetyClass::Free {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::index::{Key, atoms, drop_repeats, push_key};
+use super::index::{Key, KeyFilter, atoms, drop_repeats, push_key};
 use super::term::{PathBase, is_plain_byte};
 use super::wildcard::collapse;
 use crate::analysis::{Exec, NUMBER};
@@ -19,17 +19,10 @@ pub(crate) struct CommandTarget<'a> {
     pub(super) base: PathBase<'a>,
     /// The key of its program.
     pub(super) program: Key,
-    first_atoms: OnceCell<Atoms<'a>>,
-    all_atoms: OnceCell<Atoms<'a>>,
+    first_atoms: OnceCell<&'a [Key]>,
+    all_atoms: OnceCell<&'a [Key]>,
     text: OnceCell<String>,
     text_without_data: OnceCell<String>,
-}
-
-/// What a command's patterns are looked up by.
-pub(super) struct Atoms<'a> {
-    pub(super) keys: &'a [Key],
-    /// The [`Key::bit`] of each.
-    pub(super) bits: u128,
 }
 
 impl<'a> CommandTarget<'a> {
@@ -47,6 +40,10 @@ impl<'a> CommandTarget<'a> {
         }
     }
 
+    pub(crate) fn may_be_among(&self, programs: &KeyFilter) -> bool {
+        programs.may_have(self.program)
+    }
+
     pub(super) fn args(&self) -> &'a [Arg<'a>] {
         self.exec.argv.words.get(1..).unwrap_or_default()
     }
@@ -54,11 +51,11 @@ impl<'a> CommandTarget<'a> {
     /// The atoms of its options and operands. Unless `all` are needed, it has only those that a
     /// word of one atom could match.
     #[inline]
-    pub(super) fn atoms(&self, all: bool) -> &Atoms<'a> {
+    pub(super) fn atoms(&self, all: bool) -> &'a [Key] {
         if all { &self.all_atoms } else { &self.first_atoms }.get_or_init(|| self.find_atoms(all))
     }
 
-    fn find_atoms(&self, all: bool) -> Atoms<'a> {
+    fn find_atoms(&self, all: bool) -> &'a [Key] {
         let invocation = &self.exec.invocation;
         let mut keys = bumpalo::collections::Vec::with_capacity_in(16, self.base.arena);
         keys.push(Key::default());
@@ -96,8 +93,7 @@ impl<'a> CommandTarget<'a> {
             add(text.unwrap_or(""), all);
         }
         drop_repeats(&mut keys);
-        let bits = keys.iter().fold(0, |bits, key| bits | key.bit());
-        Atoms { bits, keys: keys.into_bump_slice() }
+        keys.into_bump_slice()
     }
 
     pub(super) fn is_partly_unknown(&self) -> bool {

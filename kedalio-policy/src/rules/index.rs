@@ -28,13 +28,40 @@ impl Key {
         Self(self.0.rotate_left(7) ^ (byte | 0x20) as u64)
     }
 
-    /// One bit of 128, for sets that may say yes wrongly but never no.
-    pub(super) const fn bit(self) -> u128 {
-        1 << ((self.0 ^ 1).wrapping_mul(GOLDEN_RATIO) >> 57)
-    }
-
     pub(super) const fn then(self, next: Self) -> Self {
         Self((self.0 ^ 1).wrapping_mul(GOLDEN_RATIO).rotate_left(29) ^ next.0)
+    }
+}
+
+/// A Bloom filter of keys: a set that may say yes wrongly, but never no.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct KeyFilter([u64; 8]);
+
+impl KeyFilter {
+    pub(super) const FULL: Self = Self([u64::MAX; 8]);
+
+    fn place(key: Key) -> (usize, u64) {
+        let hash = (key.0 ^ 1).wrapping_mul(GOLDEN_RATIO);
+        ((hash >> 61) as usize, 1 << (hash >> 55 & 63))
+    }
+
+    pub(super) fn add(&mut self, key: Key) {
+        let (word, bit) = Self::place(key);
+        self.0[word] |= bit;
+    }
+
+    pub(super) fn may_have(&self, key: Key) -> bool {
+        let (word, bit) = Self::place(key);
+        self.0[word] & bit != 0
+    }
+
+    pub(crate) fn union(self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    /// Whether it may have the [first atom](atoms) of a name.
+    pub(crate) fn may_have_name(&self, name: &str) -> bool {
+        self.may_have(atoms(name).next().unwrap_or_default())
     }
 }
 

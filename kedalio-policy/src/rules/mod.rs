@@ -25,6 +25,7 @@ pub(crate) use allowed::{AllowedCommands, Spelling, compact_line};
 pub(crate) use command_target::CommandTarget;
 use grammar::ParsedRule;
 pub(crate) use grammar::{TOOLS, known_tool};
+pub(crate) use index::KeyFilter;
 pub use path_pattern::Reach;
 pub(crate) use path_pattern::escape as escape_path;
 use paths::Family;

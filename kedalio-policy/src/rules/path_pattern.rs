@@ -269,6 +269,9 @@ impl PathPattern {
                 next_sure |= (sure & u128::from(found == Match::Yes) << at) << 1;
             }
             (sure, possible) = (onward(next_sure), onward(next_possible));
+            if possible == 0 && depths.possible == 0 {
+                return Depths::default();
+            }
             depths.whole = depths.whole.checked_mul(2).unwrap_or(depths.whole);
             depths.sure |= if sure & end != 0 { depths.whole } else { 0 };
             depths.possible |= if possible & end != 0 { depths.whole } else { 0 };

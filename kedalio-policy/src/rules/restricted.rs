@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::command_pattern::{CommandPattern, Slot};
 use super::command_target::CommandTarget;
-use super::index::{Index, Key, atoms};
+use super::index::{Index, Key, KeyFilter, atoms};
 use super::term::Term;
 use super::{Hit, RuleId, Strictest};
 use crate::glob::Match;
@@ -22,13 +22,15 @@ const ALL: Key = Key::of("* all");
 pub(crate) struct RestrictedCommands {
     index: Index<CommandRule>,
     programs: FxHashMap<Key, AtomSummary>,
+    /// The keys of `programs`, or every key if a rule has no program. A chain joins its levels'.
+    pub(crate) filter: KeyFilter,
 }
 
 /// A Bloom filter of the atoms that one program's patterns are filed under. It saves most look-ups.
 #[derive(Default)]
 struct AtomSummary {
-    /// The [`Key::bit`] of each atom. The empty key stands for patterns that have none.
-    atoms: u128,
+    /// The empty key stands for patterns that have none.
+    atoms: KeyFilter,
     /// Some pattern contains a word of several atoms, so an argument's first is not enough.
     needs_all_atoms: bool,
 }
@@ -104,7 +106,12 @@ impl Progress {
 
 impl RestrictedCommands {
     pub(super) fn add(&mut self, id: RuleId, stage: Option<Stage>, pattern: CommandPattern) {
-        let keys = pattern.name.as_ref().and_then(|name| name.first_atom()).map(|program| {
+        let program = pattern.name.as_ref().and_then(|name| name.first_atom());
+        match program {
+            Some(program) => self.filter.add(program),
+            None => self.filter = KeyFilter::FULL,
+        }
+        let keys = program.map(|program| {
             let slots = pattern.operands.as_deref().unwrap_or_default();
             let terms = || slots.iter().filter_map(Slot::term);
             let operands = terms().filter_map(Term::last_atom);
@@ -112,7 +119,7 @@ impl RestrictedCommands {
             let filed_under = |atom| program.then(BY_ATOM).then(atom);
             let atom = self.index.rarest(options.chain(operands), filed_under).unwrap_or_default();
             let summary = self.programs.entry(program).or_default();
-            summary.atoms |= atom.bit();
+            summary.atoms.add(atom);
             summary.needs_all_atoms |=
                 pattern.options.iter().any(|option| option.name.has_several_atoms())
                     || terms().any(Term::has_several_atoms);
@@ -145,7 +152,7 @@ impl RestrictedCommands {
     ) -> Option<Hit> {
         let summary = self.programs.get(&target.program);
         let may_match = |summary: &AtomSummary| {
-            summary.atoms & target.atoms(summary.needs_all_atoms).bits != 0
+            target.atoms(summary.needs_all_atoms).iter().any(|&atom| summary.atoms.may_have(atom))
                 || target.is_partly_unknown()
         };
         if summary.is_some_and(may_match) || self.index.has_unkeyed() {
@@ -180,7 +187,7 @@ impl RestrictedCommands {
         let program = target.program;
         if let Some(summary) = summary {
             let (by_atom, atoms) = (program.then(BY_ATOM), target.atoms(summary.needs_all_atoms));
-            for &atom in atoms.keys.iter().filter(|atom| summary.atoms & atom.bit() != 0) {
+            for &atom in atoms.iter().filter(|atom| summary.atoms.may_have(**atom)) {
                 self.index.get(by_atom.then(atom)).for_each(|rule| is_hit |= offer(rule));
             }
             // Every sure match has been seen, so one possible match is as good as another.

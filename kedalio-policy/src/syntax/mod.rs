@@ -16,11 +16,17 @@ use bumpalo::Bump;
 use nom::error::{ErrorKind, ParseError};
 
 use crate::NESTING_MAX;
-use crate::arena::has_room;
+use crate::arena::{has_grown, has_room};
+use crate::bytes::has_any;
 pub(crate) use scan::{assigned_name, is_name, leading_name};
 
 /// Stands for text that is known only at run time. No real command can contain this character.
 pub(crate) const HOLE: char = '\0';
+
+#[inline]
+pub(crate) fn has_hole(text: &str) -> bool {
+    has_any(text, &[HOLE as u8])
+}
 
 /// Pipelines, in the order in which they run.
 pub(crate) type Script<'a> = &'a [Pipeline<'a>];
@@ -231,8 +237,8 @@ impl<'a> Parser<'a> {
     /// Fails unless there is room for the tree's lists to grow, and for a walk over it.
     #[inline]
     fn check_room(&self) -> Result<(), nom::Err<SyntaxError>> {
-        let used = self.arena.allocated_bytes() - self.arena.chunk_capacity();
-        let has_room = has_room(self.arena, used * 3 / 2);
+        let used = || self.arena.allocated_bytes() - self.arena.chunk_capacity();
+        let has_room = !has_grown(self.arena) || has_room(self.arena, used() * 3 / 2);
         if has_room { Ok(()) } else { Err(nom::Err::Failure(SyntaxError::TooLarge)) }
     }
 

@@ -8,7 +8,7 @@ use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::character::complete::digit0;
 
-use super::scan::{at_word, blanks, leading_name};
+use super::scan::{at_word, between, blanks, leading_name, until_any};
 use super::{Parsed, Parser, Piece, Redirect, Word, fail};
 
 /// A here-document whose body has not been reached yet.
@@ -101,6 +101,12 @@ impl<'a> Parser<'a> {
 
     /// Splits at the end marker. Like bash, it takes the end of the input for one.
     fn document_text(&self, mut input: &'a str, document: &Pending<'a>) -> (&'a str, &'a str) {
+        if document.quoted
+            && !document.strips_tabs
+            && let Some(found) = self.verbatim_text(input, document)
+        {
+            return found;
+        }
         let mut text = String::with_capacity_in(input.len().min(1024), self.arena);
         while !input.is_empty() {
             if document.strips_tabs {
@@ -108,8 +114,8 @@ impl<'a> Parser<'a> {
             }
             let (line_start, start) = (text.len(), input);
             loop {
-                let (line, rest) = input.split_once('\n').unwrap_or((input, ""));
-                input = rest;
+                let line;
+                (input, line) = next_line(input);
                 let backslashes = line.len() - line.trim_end_matches('\\').len();
                 let continues = !document.quoted && backslashes % 2 == 1;
                 text.push_str(&line[..line.len() - usize::from(continues)]);
@@ -117,17 +123,48 @@ impl<'a> Parser<'a> {
                     break;
                 }
             }
-            if let Some(after) = text[line_start..].strip_prefix(document.marker) {
-                // Inside `$(…)` bash also ends the document at a line such as `EOF)`.
-                let closes = self.in_substitution.get() && after.contains(')');
-                if closes || after.is_empty() {
-                    let rest = start.strip_prefix(document.marker).filter(|_| closes);
-                    text.truncate(line_start);
-                    return (rest.unwrap_or(input), text.into_bump_str());
-                }
+            if let Some(rest) = self.after_marker(document, &text[line_start..], start, input) {
+                text.truncate(line_start);
+                return (rest, text.into_bump_str());
             }
             text.push('\n');
         }
         (input, text.into_bump_str())
     }
+
+    /// [`Self::document_text`] without a copy, for text that is taken as written up to a marker.
+    fn verbatim_text(&self, whole: &'a str, document: &Pending<'a>) -> Option<(&'a str, &'a str)> {
+        let mut input = whole;
+        while !input.is_empty() {
+            let (next, line) = next_line(input);
+            if let Some(rest) = self.after_marker(document, line, input, next) {
+                return Some((rest, between(whole, input)));
+            }
+            input = next;
+        }
+        None
+    }
+
+    /// What follows a document, if it ends at this line, which lies between `start` and `next`.
+    #[inline]
+    fn after_marker(
+        &self,
+        document: &Pending<'a>,
+        line: &str,
+        start: &'a str,
+        next: &'a str,
+    ) -> Option<&'a str> {
+        let after = line.strip_prefix(document.marker)?;
+        // Inside `$(…)` bash also ends the document at a line such as `EOF)`.
+        let closes = self.in_substitution.get() && after.contains(')');
+        let rest = start.strip_prefix(document.marker).filter(|_| closes);
+        (closes || after.is_empty()).then(|| rest.unwrap_or(next))
+    }
+}
+
+/// Splits off a line, and drops its newline.
+#[inline]
+fn next_line(input: &str) -> (&str, &str) {
+    let (rest, line) = until_any(b"\n", input);
+    (rest.get(1..).unwrap_or_default(), line)
 }

@@ -5,6 +5,7 @@ use nom::bytes::complete::tag;
 use nom::combinator::verify;
 
 use super::{Parsed, SyntaxError};
+use crate::bytes::{classes, find_any};
 
 /// Ends a word.
 pub(super) const BREAK: u8 = 1;
@@ -18,28 +19,15 @@ pub(super) const PATTERN: u8 = 16;
 pub(super) const IN_BRACES: u8 = 32;
 const EQUALS: u8 = 64;
 
-const CLASSES: [u8; 256] = {
-    let members: [(u8, &[u8]); 7] = [
-        (BREAK, b" \t\n;&|()<>"),
-        (EXPANDS, b"$`\\"),
-        (DOUBLE_QUOTE, b"\""),
-        (SINGLE_QUOTE, b"'"),
-        (PATTERN, b"*?[{~\0"),
-        (IN_BRACES, b"}<>"),
-        (EQUALS, b"="),
-    ];
-    let mut classes = [0; 256];
-    let mut row = 0;
-    while row < members.len() {
-        let (class, mut bytes) = members[row];
-        while let [byte, rest @ ..] = bytes {
-            classes[*byte as usize] |= class;
-            bytes = rest;
-        }
-        row += 1;
-    }
-    classes
-};
+const CLASSES: [u8; 256] = classes(&[
+    (BREAK, b" \t\n;&|()<>"),
+    (EXPANDS, b"$`\\"),
+    (DOUBLE_QUOTE, b"\""),
+    (SINGLE_QUOTE, b"'"),
+    (PATTERN, b"*?[{~\0"),
+    (IN_BRACES, b"}<>"),
+    (EQUALS, b"="),
+]);
 
 /// Splits before the first byte of one of these classes. This is nom's `take_till`, without the
 /// decoding of characters, which the shell's ASCII syntax does not need.
@@ -50,14 +38,11 @@ pub(super) fn until(classes: u8, input: &str) -> (&str, &str) {
     (rest, taken)
 }
 
-/// [`until`] for text that is likely to be long.
-pub(super) fn until_far(classes: u8, input: &str) -> (&str, &str) {
-    let is_clear = |chunk: &&[u8; 8]| {
-        chunk.iter().fold(0, |all, &byte| all | CLASSES[usize::from(byte)]) & classes == 0
-    };
-    let clear = 8 * input.as_bytes().as_chunks().0.iter().take_while(is_clear).count();
-    let rest = until(classes, &input[input.floor_char_boundary(clear)..]).0;
-    (rest, between(input, rest))
+/// Splits before the first of a few characters, in text that is likely to be long.
+#[inline]
+pub(super) fn until_any<'a, const N: usize>(ends: &[u8; N], input: &'a str) -> (&'a str, &'a str) {
+    let (taken, rest) = input.split_at(find_any(input, ends).unwrap_or(input.len()));
+    (rest, taken)
 }
 
 /// A word with nothing special in it and a blank or nothing after it, which is most words.

@@ -11,7 +11,7 @@ use nom::sequence::{delimited, terminated};
 use super::escapes::ansi_c;
 use super::scan::{
     BREAK, DOUBLE_QUOTE, EXPANDS, IN_BRACES, PATTERN, SINGLE_QUOTE, assigned_name, at_word,
-    balanced, between, first, leading_name, symbol, until, until_far,
+    balanced, between, first, leading_name, symbol, until, until_any,
 };
 use super::{Parameter, Parsed, Parser, Piece, Script, SyntaxError, Word, fail};
 
@@ -91,7 +91,11 @@ impl<'a> Parser<'a> {
     /// Text in which only `$`, backticks and backslashes are special, up to a byte of class `end`.
     fn expanding(&self, mut input: &'a str, end: u8, pieces: &mut Pieces<'a>) -> Parsed<'a, ()> {
         loop {
-            let (rest, text) = until_far(EXPANDS | end, input);
+            let (rest, text) = if end == DOUBLE_QUOTE {
+                until_any(b"$`\\\"", input)
+            } else {
+                until_any(b"$`\\", input)
+            };
             if !text.is_empty() {
                 pieces.push(Piece::Quoted(text));
             }
@@ -246,7 +250,7 @@ impl<'a> Parser<'a> {
 }
 
 fn single_quoted(input: &str) -> Parsed<'_, &str> {
-    delimited(char('\''), |input| Ok(until_far(SINGLE_QUOTE, input)), char('\'')).parse(input)
+    delimited(char('\''), |input| Ok(until_any(b"'", input)), char('\'')).parse(input)
 }
 
 fn name<'a>(input: &'a str) -> Parsed<'a, &'a str> {
