@@ -1,4 +1,4 @@
-//! Searches of short text for kinds of bytes, sixteen bytes at a time.
+//! Searches of text for kinds of bytes, a block at a time.
 //!
 //! A loop over single bytes ends where the processor cannot foresee, and that costs more than the
 //! search. The compiler turns these into vector instructions, if a test joins its parts with `|` and
@@ -49,33 +49,36 @@ pub(crate) fn has_pair(text: &str, test: impl Fn(u8, u8) -> bool) -> bool {
 /// The first place at which the bytes of two lists of one length pass a test.
 #[inline(always)]
 fn search(one: &[u8], other: &[u8], test: impl Fn(u8, u8) -> bool) -> Option<usize> {
-    let Some(last) = one.len().checked_sub(BLOCK) else {
-        return one.iter().zip(other).position(|(byte, other_byte)| test(*byte, *other_byte));
-    };
-    let mut start = 0;
-    loop {
-        let (block, other_block) = (one[start..].first_chunk()?, other[start..].first_chunk()?);
-        match search_block(block, other_block, &test) {
-            Some(place) => return Some(start + place),
-            None if start == last => return None,
-            // The last block overlaps the one before it.
-            None => start = last.min(start + BLOCK),
-        }
+    if one.len() >= BLOCK {
+        search_blocks::<BLOCK>(one, other, test)
+    } else if one.len() >= BLOCK / 2 {
+        search_blocks::<{ BLOCK / 2 }>(one, other, test)
+    } else {
+        one.iter().zip(other).position(|(byte, other_byte)| test(*byte, *other_byte))
     }
 }
 
+/// [`search`] in lists of at least `N` bytes. The last block overlaps the one before it.
 #[inline(always)]
-fn search_block(
-    one: &[u8; BLOCK],
-    other: &[u8; BLOCK],
+fn search_blocks<const N: usize>(
+    one: &[u8],
+    other: &[u8],
     test: impl Fn(u8, u8) -> bool,
 ) -> Option<usize> {
-    let mut marks = [0; BLOCK];
-    for at in 0..BLOCK {
-        marks[at] = if test(one[at], other[at]) { u8::MAX } else { 0 };
+    let (mut start, last) = (0, one.len() - N);
+    loop {
+        let (block, other_block) =
+            (one[start..].first_chunk::<N>()?, other[start..].first_chunk::<N>()?);
+        let mut marks = [0; BLOCK];
+        for at in 0..N {
+            marks[at] = if test(block[at], other_block[at]) { u8::MAX } else { 0 };
+        }
+        match u128::from_le_bytes(marks) {
+            0 if start == last => return None,
+            0 => start = last.min(start + N),
+            marks => return Some(start + marks.trailing_zeros() as usize / 8),
+        }
     }
-    let marks = u128::from_le_bytes(marks);
-    (marks != 0).then(|| marks.trailing_zeros() as usize / 8)
 }
 
 #[cfg(test)]

@@ -127,12 +127,7 @@ impl Glob {
 
     pub(crate) fn matches(&self, name: &str) -> bool {
         // The last character rules most names out, with no going back.
-        if self
-            .0
-            .last()
-            .and_then(Token::character)
-            .is_some_and(|last| name.chars().next_back() != Some(last))
-        {
+        if self.0.last().and_then(Token::character).is_some_and(|last| !name.ends_with(last)) {
             return false;
         }
         let (mut tokens, mut name) = (self.0.as_slice(), name.chars());

@@ -52,7 +52,7 @@ fn rebuild<'a>(arena: &'a Bump, directory: &str, path: &str) -> &'a str {
 /// Whether a path surely has no repeated or final slash, and no name that is `.` or `..`.
 #[inline]
 pub(crate) fn is_normal(path: &str) -> bool {
-    !path.ends_with(['/', '.'])
+    !matches!(path.as_bytes(), [.., b'/' | b'.'])
         && !has_pair(path, |first, second| is_one_of(first, b"/.") & (second == b'/'))
 }
 

@@ -7,16 +7,23 @@ const WORDS: usize = 16;
 const WINDOW_MAX: usize = 4;
 /// How many groups the windows are dealt into. Each has a bit for each byte of a window.
 const GROUPS: usize = u64::BITS as usize / WINDOW_MAX;
+const EVERY_GROUP: u64 = (1 << GROUPS) - 1;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct PathFilter {
     bits: [u64; WORDS],
     /// Bit `n` is set if some window has `n` bytes. One of none matches every path.
     lengths: u8,
-    /// By the low five bits of a byte: the groups in which it is a window's first byte, then those in
-    /// which it is the second, and so on. That rules most paths out with no hash and no branch.
-    groups: [u64; 32],
+    /// By the low five bits of a byte: the groups in which it is no window's last byte, then those
+    /// in which it is not the one before, and so on. That rules most places out with no hash.
+    misses: [u64; 32],
+}
+
+impl Default for PathFilter {
+    fn default() -> Self {
+        Self { bits: [0; WORDS], lengths: 0, misses: [u64::MAX; 32] }
+    }
 }
 
 /// Ignores the case of ASCII letters.
@@ -54,44 +61,40 @@ impl PathFilter {
         self.bits[word] |= bits;
         self.lengths |= 1 << length;
         for back in 0..WINDOW_MAX {
-            let group = 1 << ((WINDOW_MAX - 1 - back) * GROUPS + word % GROUPS);
+            let group = 1 << (back * GROUPS + word % GROUPS);
             if back < length {
-                self.groups[(window >> (8 * back) & 31) as usize] |= group;
+                self.misses[(window >> (8 * back) & 31) as usize] &= !group;
             } else {
-                self.groups.iter_mut().for_each(|groups| *groups |= group);
+                self.misses.iter_mut().for_each(|misses| *misses &= !group);
             }
         }
     }
 
     pub(crate) fn union(mut self, other: &Self) -> Self {
         self.bits.iter_mut().zip(other.bits).for_each(|(own, more)| *own |= more);
-        self.groups.iter_mut().zip(other.groups).for_each(|(own, more)| *own |= more);
+        self.misses.iter_mut().zip(other.misses).for_each(|(own, more)| *own &= more);
         Self { lengths: self.lengths | other.lengths, ..self }
     }
 
     /// Text that is not ASCII may fold to anything.
     #[inline]
     pub(crate) fn may_match(&self, text: &str) -> bool {
-        if self.lengths & 1 != 0 || !text.is_ascii() {
-            return self.lengths != 0;
+        if self.lengths & 1 != 0 {
+            return true;
         }
-        let bytes = text.as_bytes();
-        // Which beginnings of each group's windows are ruled out at this byte, and at all so far.
-        // A short window may end at the first byte.
-        let (mut here, mut everywhere) = (0, u64::MAX);
-        for byte in bytes {
-            here = here << GROUPS | !self.groups[usize::from(byte & 31)];
-            everywhere &= here;
+        // The groups of which no window ends at this byte, then at the next, and so on.
+        let (mut misses, mut all_bits) = (0, 0_u8);
+        for (at, byte) in text.bytes().enumerate() {
+            misses = misses >> GROUPS | self.misses[usize::from(byte & 31)];
+            all_bits |= byte;
+            if misses & EVERY_GROUP != EVERY_GROUP && self.ends(&text.as_bytes()[..=at]) {
+                return true;
+            }
         }
-        !everywhere >> ((WINDOW_MAX - 1) * GROUPS) != 0 && self.has_window(bytes)
+        !all_bits.is_ascii() && self.lengths != 0
     }
 
-    #[inline(never)]
-    fn has_window(&self, text: &[u8]) -> bool {
-        (1..=text.len()).any(|end| self.ends(&text[..end]))
-    }
-
-    #[inline]
+    #[cold]
     fn ends(&self, text: &[u8]) -> bool {
         let window = text.last_chunk().map_or_else(|| last_window(text), |last| folded(*last));
         let has = |window| {
@@ -102,5 +105,30 @@ impl PathFilter {
             || self.lengths != 1 << WINDOW_MAX
                 && (1..WINDOW_MAX)
                     .any(|length| self.lengths & 1 << length != 0 && has(window & mask(length)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_joined_filter_finds_each_text_at_any_place_and_in_any_case() {
+        let texts = ["x", "db", "key", ".env", "secrets"];
+        let filter = texts.iter().fold(PathFilter::default(), |all, text| {
+            let mut own = PathFilter::default();
+            own.add(text);
+            own.union(&all)
+        });
+        for text in texts {
+            for (before, after) in [("", ""), ("a", ""), ("", "/a"), ("/home/dev/", ".old")] {
+                let path = format!("{before}{text}{after}");
+                assert!(filter.may_match(&path), "{path}");
+                assert!(filter.may_match(&path.to_uppercase()), "{path}");
+            }
+        }
+        assert!(filter.may_match("é"));
+        assert!(!filter.may_match("/home/dev/app/src/main.rs"));
+        assert!(!PathFilter::default().may_match("é/.env"));
     }
 }

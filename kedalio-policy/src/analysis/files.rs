@@ -5,7 +5,7 @@ use super::{Access, AccessMode, Action, Argv, Mentions, Origin, Stdin, UNKNOWN, 
 use crate::Uncertainty;
 use crate::bytes::{classes, has_any};
 use crate::glob::{Glob, Match, has_glob};
-use crate::path::{Places, below, glob_below, join, names, resolve_links};
+use crate::path::{Places, base_name, below, glob_below, join, names, resolve_links};
 use crate::path_filter::PathFilter;
 use crate::programs::{Arg, Kind};
 use crate::syntax::{HOLE, Redirect, has_hole};
@@ -293,15 +293,10 @@ fn may_leave(text: &str) -> bool {
     static PLACES: [u8; 256] = classes(&[(AFTER_DOT, b"."), (AFTER_SEPARATOR, SEPARATORS)]);
     static LEAVES: [u8; 256] =
         classes(&[(AFTER_ANYTHING, b"~$"), (AFTER_DOT, b".*?["), (AFTER_SEPARATOR, b"/")]);
-    if text.starts_with('/') {
-        return true;
-    }
-    let (mut place, mut found) = (AFTER_SEPARATOR, 0);
-    for byte in text.bytes().map(usize::from) {
-        found |= LEAVES[byte] & (place | AFTER_ANYTHING);
-        place = PLACES[byte];
-    }
-    found != 0
+    let mut place = AFTER_SEPARATOR;
+    text.bytes().map(usize::from).any(|byte| {
+        LEAVES[byte] & (std::mem::replace(&mut place, PLACES[byte]) | AFTER_ANYTHING) != 0
+    })
 }
 
 #[inline]
@@ -330,8 +325,9 @@ fn is_device(path: &str) -> bool {
 
 /// Whether a glob could match `..` on its way, as `.*` does in bash before 5.2.
 fn may_climb(glob: &str) -> bool {
-    let folders = glob.rsplit_once('/').map_or("", |(folders, _)| folders);
-    names(folders).any(|name| {
-        name.starts_with('.') && has_glob(name) && Glob::of_argument(name).matches("..")
-    })
+    let folders = &glob[..glob.len() - base_name(glob).len()];
+    has_any(folders, b".")
+        && names(folders).any(|name| {
+            name.starts_with('.') && has_glob(name) && Glob::of_argument(name).matches("..")
+        })
 }

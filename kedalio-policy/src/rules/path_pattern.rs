@@ -261,12 +261,19 @@ impl PathPattern {
         for name in names(path) {
             let glob = (kind == Kind::Glob && has_glob(name)).then(|| ArgumentGlob::new(name));
             let (mut next_sure, mut next_possible) = (sure & loops, possible & loops);
-            for (at, own) in
-                self.names.iter().enumerate().filter(|(at, _)| possible & (1 << at) != 0)
-            {
-                let found = own.matches(name, glob.as_ref());
-                next_possible |= u128::from(found != Match::No) << (at + 1);
-                next_sure |= (sure & u128::from(found == Match::Yes) << at) << 1;
+            let mut bit = 1;
+            for own in &self.names {
+                if possible & !loops & bit != 0 {
+                    match own.matches(name, glob.as_ref()) {
+                        Match::No => {}
+                        Match::Maybe => next_possible |= bit << 1,
+                        Match::Yes => {
+                            next_possible |= bit << 1;
+                            next_sure |= (sure & bit) << 1;
+                        }
+                    }
+                }
+                bit <<= 1;
             }
             (sure, possible) = (onward(next_sure), onward(next_possible));
             if possible == 0 && depths.possible == 0 {

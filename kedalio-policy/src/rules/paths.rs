@@ -62,7 +62,15 @@ impl<'a> PathTarget<'a> {
             let has_case = text
                 .bytes()
                 .fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii());
-            if has_case { &*self.arena.alloc_str(&path_pattern::fold(text)) } else { text }
+            if !has_case {
+                text
+            } else if text.is_ascii() {
+                let copy = self.arena.alloc_str(text);
+                copy.make_ascii_lowercase();
+                copy
+            } else {
+                self.arena.alloc_str(&path_pattern::fold(text))
+            }
         };
         self.folded.get_or_init(|| {
             let (path, own) = (fold(self.access.path), *self.places);

@@ -73,7 +73,8 @@ impl<'a> Parser<'a> {
             negated ^= negates;
             input = blanks(rest);
         }
-        let mut stages = self.list(1);
+        // Only a long line is short of room.
+        let mut stages = self.list(if has_grown(self.arena) { 1 } else { 3 });
         loop {
             let (rest, command) = self.command(input)?;
             stages.push(command);
