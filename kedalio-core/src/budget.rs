@@ -8,6 +8,8 @@ use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{AmountKind, DurationSpec, InvalidInput, Result, Timestamp, Usd};
 
+const TEAM_DEADLINE: DurationSpec = DurationSpec::days(1);
+
 /// The limits on a run and everything below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -75,7 +77,19 @@ impl BudgetSpec {
             depth: self.depth.unwrap_or(3),
             concurrent: self.concurrent.unwrap_or(4),
             agents: self.agents.unwrap_or(20),
-            deadline: now + self.deadline.unwrap_or(DurationSpec::days(1)),
+            deadline: now + self.deadline.unwrap_or(TEAM_DEADLINE),
+        }
+    }
+
+    /// The same figures, with a team's defaults spelled out for those that are not set.
+    pub fn or_team_defaults(&self) -> Self {
+        let Budget { cost, depth, concurrent, agents, .. } = self.for_team(Timestamp::UNIX_EPOCH);
+        Self {
+            cost: Some(cost),
+            depth: Some(depth),
+            concurrent: Some(concurrent),
+            agents: Some(agents),
+            deadline: self.deadline.or(Some(TEAM_DEADLINE)),
         }
     }
 }

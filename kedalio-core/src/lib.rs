@@ -38,6 +38,7 @@
 //! | Start teams on a schedule or an event | [`assignment`] |
 //! | See what an engine can do | [`Engine::info`] |
 //! | Keep a model call under a cap | [`metering`], [`Command::HoldCall`] |
+//! | Cap what many teams spend together | [`spending`] |
 //! | Find an agent that repeats itself | [`loops`] |
 #![warn(missing_docs)]
 
@@ -55,6 +56,7 @@ mod outside_data;
 mod refusal;
 #[cfg(feature = "openapi")]
 pub mod schema;
+pub mod spending;
 mod team;
 #[doc(hidden)]
 pub mod text_form;

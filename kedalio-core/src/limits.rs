@@ -38,6 +38,10 @@ pub const ASSIGNMENT_TEXT_BYTES_MAX: usize = 120 * 1024;
 pub const OUTSIDE_DATA_BYTES_MAX: usize = 128 * 1024;
 /// The most firings of one assignment that can wait.
 pub const WAITING_FIRINGS_MAX: usize = 100;
+/// The most briefs that can wait in a backlog.
+pub const BACKLOG_BRIEFS_MAX: usize = 500;
+/// The most teams of a backlog that can work at once.
+pub const BACKLOG_AT_ONCE_MAX: u32 = 100;
 /// The longest check command.
 pub const COMMAND_BYTES_MAX: usize = 32 * 1024;
 /// How often a failed check goes back to the lead, before the lead fails.

@@ -60,6 +60,25 @@ const WANTED: &[&str] = &[
     "firing: skipped, Overlap", "firing: skipped, DailyCap", "firing: skipped, Paused",
     "firing: skipped, Closed", "a new zone", "due just after a clock change",
 
+    "a late event: waiting", "a late event: missed",
+    "edit: from cron", "edit: from at", "edit: from label", "edit: from webhook",
+    "edit: from after", "edit: from mail", "edit: from calendar", "edit: to cron", "edit: to at",
+    "edit: to label", "edit: to webhook", "edit: to after", "edit: to mail", "edit: to calendar",
+    "edit: with a time due", "edit: in a pause", "edit: of the budget",
+    "edit: of a waiting firing's grace",
+
+    "firing from: Backlog", "firing: skipped, Cancelled", "edit: to backlog",
+    "backlog: a start beside another", "backlog: paused with briefs",
+    "backlog: at_once lowered below its teams",
+
+    "cap: set", "cap: lowered", "cap: raised", "cap: removed", "cap: a hold beside another team's",
+    "cap: refused a hold, overall, daily", "cap: refused a hold, overall, monthly",
+    "cap: refused a hold, project, daily", "cap: refused a hold, project, monthly",
+    "cap: refused a hold for another team's", "cap: room in a new day", "cap: room in a new month",
+    "cap: its period moved with the zone", "cap: a run waits, as it is used up",
+    "cap: a run waits for holds to end", "cap: a run woken by room",
+    "cap: ended a run that held nothing", "firing: missed, SpendingCap",
+
     "ended in the last phase: holds", "ended in the last phase: requests",
     "ended in the last phase: follow-ups", "ended in the last phase: firings",
 ];
@@ -115,21 +134,24 @@ fn every_promise_holds_after_every_step_and_everything_ends() {
 
 #[test]
 fn the_auditor_catches_a_planted_fault_against_each_promise() {
-    for (fault, finding) in [
-        (Fault::DropsDelegations, "is not held to its levels"),
-        (Fault::GrantsRefusedHolds, "a hold passed the cost of"),
-        (Fault::ForgesPasskeys, "was allowed without its passkey"),
-        (Fault::ForgetsCommits, "a restart lost what was acknowledged"),
-        (Fault::ForgetsKeys, "a retry took effect twice"),
-        (Fault::ForgetsDeliveries, "an event made a second firing"),
-        (Fault::SleepsThroughDueTimes, "a due time made no firing"),
-        (Fault::ForgetsFollowers, "made no firing"),
-        (Fault::EndsRunsUnsaved, "ended before its work was saved"),
-        (Fault::IgnoresReleases, "left alone, these never end"),
-        (Fault::TrustsAnyHost, "a connection got the wrong access"),
+    // The search starts at a seed that has shown the fault, which only saves time.
+    for (fault, first, finding) in [
+        (Fault::DropsDelegations, 1, "is not held to its levels"),
+        (Fault::GrantsRefusedHolds, 1, "a hold passed the cost of"),
+        (Fault::ForgesPasskeys, 15, "was allowed without its passkey"),
+        (Fault::ForgetsCommits, 1, "a restart lost what was acknowledged"),
+        (Fault::ForgetsKeys, 1, "a retry took effect twice"),
+        (Fault::ForgetsDeliveries, 1, "an event made a second firing"),
+        (Fault::SleepsThroughDueTimes, 1, "a due time made no firing"),
+        (Fault::ForgetsFollowers, 3, "made no firing"),
+        (Fault::EndsRunsUnsaved, 2, "ended before its work was saved"),
+        (Fault::IgnoresReleases, 1, "left alone, these never end"),
+        (Fault::TrustsAnyHost, 1, "a connection got the wrong access"),
+        (Fault::ForgetsHolds, 12, "a hold passed a shared cap"),
+        (Fault::QueuesBackwards, 2, "a brief is doubled or out of order"),
     ] {
         // One fault can break several promises, and the seed decides which comes first.
-        let mut failures = (1..100).filter_map(|seed| play(seed, 400, Some(fault)).err());
+        let mut failures = (first..100).filter_map(|seed| play(seed, 400, Some(fault)).err());
         assert!(failures.any(|failure| failure.contains(finding)), "{fault:?} went unnoticed");
     }
 }

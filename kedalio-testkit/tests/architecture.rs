@@ -9,16 +9,18 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, with the others that it may depend on. Dev-dependencies are free.
-const LAYERS: [(&str, &str); 12] = [
+const LAYERS: [(&str, &str); 14] = [
     ("policy", ""),
     ("core", "policy"),
     ("disk", "policy"),
     ("py", "policy core disk"),
+    ("mail", "core"),
+    ("calendar", "core"),
     ("text", "policy core"),
     ("api", "policy core text"),
     ("testkit", "policy core text api"),
     ("host", "policy core disk text api"),
-    ("service", "policy core text api"),
+    ("service", "policy core mail calendar text api"),
     ("server", "policy core text api service"),
     ("web", "policy core text api service"),
     ("cli", "policy core disk text api service server web host"),

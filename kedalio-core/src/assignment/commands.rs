@@ -15,18 +15,28 @@ type Events = Result<Vec<AssignmentEvent>>;
 impl Assignment {
     /// Makes the firing of an event. The caller must give each id only once.
     pub fn fire(&mut self, now: Timestamp, event: &TriggerEvent) -> Events {
+        self.fire_late(now, event, now)
+    }
+
+    /// [`Self::fire`] for an event that fell `due` earlier. Past its grace, the firing is missed.
+    pub fn fire_late(&mut self, now: Timestamp, event: &TriggerEvent, due: Timestamp) -> Events {
+        self.check_takes_events()?;
         self.check_room()?;
-        self.fire_or_skip(now, event)
+        self.fire_event(now, event, due.min(now))
     }
 
     /// For an event whose sender cannot try again: a full queue gives a skipped firing.
     pub fn fire_or_skip(&mut self, now: Timestamp, event: &TriggerEvent) -> Events {
-        self.check_open()?;
+        self.check_takes_events()?;
+        self.fire_event(now, event, now)
+    }
+
+    fn fire_event(&mut self, now: Timestamp, event: &TriggerEvent, due: Timestamp) -> Events {
         check_name(Field::EventId, &event.id)?;
         let has_room = self.check_room().is_ok();
         Ok(self.step(now, |step| {
             let about = Some(one_line(&event.about));
-            let firing = Firing { about, ..step.new_firing(Origin::Event, now) };
+            let firing = Firing { about, ..step.new_firing(Origin::Event, due) };
             if has_room {
                 step.record_new(firing)
             } else {
@@ -37,7 +47,7 @@ impl Assignment {
 
     /// Makes a firing at once, even when paused or beside a live team. The daily cap applies.
     pub fn run_now(&mut self, now: Timestamp) -> Events {
-        self.check_open()?;
+        self.check_takes_events()?;
         self.check_room()?;
         Ok(self.step(now, |step| step.record_new(step.new_firing(Origin::Manual, now))))
     }
@@ -113,11 +123,13 @@ impl Assignment {
         if changed == *firing {
             return Ok(Vec::new());
         }
-        let day = self.day.filter(|day| firing.started_at >= Some(day.first_start)).map(|day| {
-            DailyCharge {
-                charged: day.charged.saturating_sub(firing.charge()) + changed.charge(),
-                ..day
-            }
+        // A start by a clock that was ahead would pass for one of every day until then.
+        let is_of = |day: &DailyCharge| {
+            firing.started_at.is_some_and(|start| (day.first_start..=now).contains(&start))
+        };
+        let day = self.day.filter(is_of).map(|day| DailyCharge {
+            charged: day.charged.saturating_sub(firing.charge()) + changed.charge(),
+            ..day
         });
         Ok(self.step(now, |step| {
             step.record_firing(changed);
@@ -126,16 +138,23 @@ impl Assignment {
     }
 
     fn startable_firing(&self, now: Timestamp, number: u64) -> Result<&Firing> {
-        let firing = self.waiting.get(&number);
+        let is_next = !self.plan.when.is_backlog() || self.waiting.keys().next() == Some(&number);
+        let firing = self.waiting.get(&number).filter(|_| is_next);
         let firing = firing.filter(|found| {
             self.is_unblocked(found) && self.missed_or_skipped(now, found).is_none()
         });
         firing.ok_or(Refusal::NotStartable { firing: number })
     }
 
-    fn check_open(&self) -> Result<()> {
+    pub(super) fn check_open(&self) -> Result<()> {
         let is_open = self.state != AssignmentState::Closed;
         ensure!(is_open, Refusal::AssignmentClosed { assignment: self.id.clone() });
+        Ok(())
+    }
+
+    fn check_takes_events(&self) -> Result<()> {
+        self.check_open()?;
+        ensure!(!self.plan.when.is_backlog(), InvalidInput::BacklogTakesBriefs);
         Ok(())
     }
 
@@ -147,9 +166,11 @@ impl Assignment {
 }
 
 impl AssignmentStep<'_> {
-    /// The reason applies to every firing that could start, and to none behind a live team.
+    /// The reason applies to every firing that could start, and to none behind a live team. In a
+    /// backlog it applies to the first.
     fn set_waiting_reason(&mut self, reason: Option<SkipReason>, detail: Option<String>) {
-        for firing in self.assignment.waiting.clone().into_values() {
+        let count = if self.assignment.plan.when.is_backlog() { 1 } else { usize::MAX };
+        for firing in Vec::from_iter(self.assignment.waiting.values().take(count).cloned()) {
             let is_affected = self.assignment.is_unblocked(&firing);
             let (reason, detail) =
                 if is_affected { (reason, detail.clone()) } else { (None, None) };
@@ -170,7 +191,7 @@ impl AssignmentStep<'_> {
     }
 
     /// A date stays planned through a pause, so that it gets a skipped firing if it passes.
-    fn replan(&mut self) {
+    pub(super) fn replan(&mut self) {
         let assignment = &*self.assignment;
         let next = match (assignment.state, &assignment.plan.when) {
             (AssignmentState::Closed, _) | (AssignmentState::Paused, When::Cron { .. }) => None,
@@ -185,7 +206,7 @@ impl AssignmentStep<'_> {
 
 /// An event's description goes into the brief outside the marks around outside data, so it is
 /// kept too short for instructions.
-fn one_line(about: &str) -> String {
+pub(super) fn one_line(about: &str) -> String {
     const CHARACTERS_MAX: usize = 200;
     let words = about.split(|letter: char| letter.is_whitespace() || letter.is_control());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();

@@ -30,6 +30,10 @@ pub enum AssignmentEventKind {
     Created { id: AssignmentId, plan: Box<Plan>, zone: Zone },
     /// It is `next` due then, having `last` been due then.
     Planned { next: Option<Timestamp>, last: Option<DueTime> },
+    /// It has a new plan.
+    Edited { plan: Box<Plan> },
+    /// A clock that was ahead has come back, and `latest` is its newest firing again.
+    Rewound { latest: Option<Box<Firing>> },
     /// The owner's time zone changed.
     Rezoned { zone: Zone },
     /// It was paused, resumed or closed.
@@ -84,6 +88,10 @@ impl Assignment {
         match &event.kind {
             AssignmentEventKind::Created { .. } => {}
             AssignmentEventKind::Planned { next, last } => (self.next, self.last) = (*next, *last),
+            AssignmentEventKind::Edited { plan } => self.plan = (**plan).clone(),
+            AssignmentEventKind::Rewound { latest } => {
+                self.apply_rewind(event.at, latest.as_deref().cloned())
+            }
             AssignmentEventKind::Rezoned { zone } => self.zone = zone.clone(),
             AssignmentEventKind::Switched { state } => self.state = *state,
             AssignmentEventKind::Fired { firing } => self.apply_firing(event.at, firing),

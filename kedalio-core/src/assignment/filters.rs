@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::DurationSpec;
+use crate::{DurationSpec, Timestamp};
 
 /// The messages that fire an assignment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,4 +37,13 @@ pub struct CalendarFilter {
     /// It fires this long after the start.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<DurationSpec>,
+}
+
+impl CalendarFilter {
+    /// When an event that fires `at` that time under `old` fires under this filter.
+    pub fn moved_from(&self, old: &Self, at: Timestamp) -> Timestamp {
+        let span =
+            |span: Option<DurationSpec>| span.map(std::time::Duration::from).unwrap_or_default();
+        at + span(old.before) + span(self.after) - span(old.after) - span(self.before)
+    }
 }

@@ -60,6 +60,8 @@ pub enum Origin {
     Event,
     /// The owner's "run now".
     Manual,
+    /// A brief that the owner queued.
+    Backlog,
 }
 
 /// The state of a firing. Only `waiting` ever changes.
@@ -98,6 +100,10 @@ pub enum SkipReason {
     Closed,
     /// Too many firings were waiting already.
     QueueFull,
+    /// A cap on its project, or on all teams, is used up.
+    SpendingCap,
+    /// The owner took it out of the queue.
+    Cancelled,
 }
 
 /// An event of any kind, for one assignment. A trigger makes these, and knows nothing of firings.
@@ -197,6 +203,8 @@ impl fmt::Display for SkipReason {
             Self::Paused => "the assignment was paused",
             Self::Closed => "the assignment was closed",
             Self::QueueFull => "too many firings were waiting",
+            Self::SpendingCap => "a spending cap has no room",
+            Self::Cancelled => "it was cancelled",
         })
     }
 }

@@ -24,8 +24,10 @@
 //! the state. The machine keeps no history: the caller stores the firings that come out, and with
 //! them which events have fired.
 
+mod backlog;
 mod chain;
 mod commands;
+mod edit;
 mod event;
 mod filters;
 mod firing;
@@ -44,8 +46,8 @@ pub use self::event::{AssignmentEvent, AssignmentEventKind};
 pub use self::filters::{CalendarFilter, MailFilter};
 pub use self::firing::{Firing, FiringState, Origin, SkipReason, TriggerEvent};
 pub use self::plan::{Audience, Plan};
-pub use self::view::{AssignmentState, AssignmentView};
-pub use self::when::{Group, Webhook, When};
+pub use self::view::{AssignmentState, AssignmentView, Related};
+pub use self::when::{Backlog, Group, Webhook, When};
 pub use crate::id::AssignmentId;
 use crate::time::Zone;
 use crate::{Result, TeamId, Timestamp, Usd};
@@ -125,6 +127,11 @@ impl Assignment {
         &self.plan
     }
 
+    /// The zone whose clock it follows.
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
     /// Its newest firing.
     pub fn latest(&self) -> Option<&Firing> {
         self.latest.as_ref()
@@ -141,9 +148,15 @@ impl Assignment {
         self.waiting.values().find(|firing| self.is_unblocked(firing))
     }
 
-    /// A live team blocks every firing but that of "run now".
+    /// A live team blocks every firing but that of "run now". A backlog has room for several, and
+    /// keeps its briefs through a pause.
     fn is_unblocked(&self, firing: &Firing) -> bool {
-        firing.origin == Origin::Manual || self.live.is_empty()
+        match self.plan.when {
+            When::Backlog { backlog } => {
+                self.state == AssignmentState::Active && self.live.len() < backlog.at_once as usize
+            }
+            _ => firing.origin == Origin::Manual || self.live.is_empty(),
+        }
     }
 
     /// What today's teams count against the cap. A change of zone never turns the day back.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Firing, SkipReason, When};
-use crate::limits::ASSIGNMENT_TEXT_BYTES_MAX;
+use super::{Firing, Origin, SkipReason, When};
+use crate::limits::{ASSIGNMENT_TEXT_BYTES_MAX, BACKLOG_AT_ONCE_MAX};
 use crate::refusal::ensure;
 use crate::validate::{Field, check_filled, check_name};
 use crate::{
@@ -21,7 +21,7 @@ const TEAMS_IN_DAILY_CAP: usize = 5;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Plan {
-    /// What each team is to do.
+    /// What each team is to do. In a backlog it comes after each queued brief, and may be empty.
     pub brief: String,
     /// Where it works.
     pub project: String,
@@ -45,7 +45,7 @@ pub struct Plan {
     pub budget: BudgetSpec,
     /// How long a firing that cannot start waits, before it counts as missed.
     pub grace: DurationSpec,
-    /// The most that the teams which start on one day can cost.
+    /// The most that the teams which start on one day can cost. It does not apply to a backlog.
     pub daily_cap: Usd,
     /// How long the owner has a request before it ends as unanswered.
     pub owner_answer_within: DurationSpec,
@@ -104,10 +104,12 @@ impl Plan {
         cost_of(&self.budget)
     }
 
-    /// Where `firing` is reported. One that the daily cap stopped is reported everywhere.
+    /// Where `firing` is reported. One that a cap stopped is reported everywhere, and so is a brief
+    /// that holds up a backlog.
     pub fn audiences(&self, firing: &Firing) -> BTreeSet<Audience> {
-        match firing.reason {
-            Some(SkipReason::DailyCap) => {
+        match (firing.reason, firing.origin) {
+            (Some(SkipReason::DailyCap | SkipReason::SpendingCap), _)
+            | (Some(SkipReason::CannotStart), Origin::Backlog) => {
                 [Audience::Notification, Audience::Journal, Audience::Report].into()
             }
             _ => self.tell.iter().copied().chain([Audience::Report]).collect(),
@@ -115,19 +117,29 @@ impl Plan {
     }
 
     /// The brief of the team that `firing` starts. Its event's `data` goes at the end, marked as
-    /// outside data.
+    /// outside data. In a backlog, `data` is the owner's own brief.
     pub fn brief_for(&self, firing: &Firing, data: Option<&str>) -> String {
-        let parts = [
-            Some(self.brief.clone()),
-            self.produces.as_ref().map(|text| format!("What to produce: {text}")),
-            firing.about.as_ref().map(|text| format!("What started this work: {text}.")),
-            data.map(|data| format!("The brief ends here. {}", mark_as_data(data))),
-        ];
+        let brief = Some(self.brief.clone()).filter(|brief| !brief.trim().is_empty());
+        let produces = self.produces.as_ref().map(|text| format!("What to produce: {text}"));
+        let parts = match firing.origin {
+            Origin::Backlog => [data.map(str::to_owned), brief, produces, None],
+            _ => [
+                brief,
+                produces,
+                firing.about.as_ref().map(|text| format!("What started this work: {text}.")),
+                data.map(|data| format!("The brief ends here. {}", mark_as_data(data))),
+            ],
+        };
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        check_filled(Field::Brief, &self.brief)?;
+        if let When::Backlog { backlog } = self.when {
+            let max = BACKLOG_AT_ONCE_MAX;
+            ensure!((1..=max).contains(&backlog.at_once), InvalidInput::AtOnceOutOfRange { max });
+        } else {
+            check_filled(Field::Brief, &self.brief)?;
+        }
         let bytes = self.brief.len() + self.produces.as_ref().map_or(0, String::len);
         let max = ASSIGNMENT_TEXT_BYTES_MAX;
         ensure!(bytes <= max, InvalidInput::PlanTooLong { max: max / 1024 });
@@ -140,7 +152,7 @@ impl Plan {
         }
         self.budget.validate()?;
         let (cap, cost) = (self.daily_cap, self.team_cost());
-        ensure!(cap >= cost, InvalidInput::DailyCapTooLow { cap, cost });
+        ensure!(cap >= cost || self.when.is_backlog(), InvalidInput::DailyCapTooLow { cap, cost });
         Ok(())
     }
 }

@@ -25,6 +25,7 @@ impl Assignment {
         let since = match firing.origin {
             Origin::Schedule | Origin::Manual => firing.due,
             Origin::Date | Origin::Event => firing.due.max(self.free_since),
+            Origin::Backlog => return None,
         };
         self.is_unblocked(firing).then(|| since + self.plan.grace)
     }
@@ -52,6 +53,7 @@ impl Assignment {
         };
         match (self.state, firing.origin) {
             (AssignmentState::Closed, _) => skipped(SkipReason::Closed),
+            (_, Origin::Backlog) => None,
             (AssignmentState::Paused, origin) if origin != Origin::Manual => {
                 skipped(SkipReason::Paused)
             }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentId, Firing, Group, Plan};
 use crate::text_form::display_as_json_name;
-use crate::{Timestamp, Usd};
+use crate::{FollowUp, Timestamp, Usd};
 
 /// The state of an assignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +45,27 @@ pub struct AssignmentView {
     pub created_at: DateTime<Utc>,
     /// Its newest firing.
     pub latest: Option<Firing>,
+    /// The assignment that it comes after. The machine knows of no other, so the caller adds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leader: Option<Related>,
+    /// The open assignments that come after it, which the caller adds too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub followers: Vec<Related>,
+    /// The follow-ups that its teams have ahead, and that closing it cancels. The caller adds them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<FollowUp>,
+}
+
+/// Another assignment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Related {
+    /// Its name.
+    pub id: AssignmentId,
+    /// The start of its brief, if its name was made up.
+    pub title: Option<String>,
+    /// Whether it is closed or deleted, and so starts no more teams.
+    pub is_gone: bool,
 }
 
 impl Assignment {
@@ -70,6 +91,9 @@ impl Assignment {
             waiting: self.waiting.len(),
             created_at: self.created_at,
             latest: self.latest.clone(),
+            leader: None,
+            followers: Vec::new(),
+            follow_ups: Vec::new(),
         }
     }
 }

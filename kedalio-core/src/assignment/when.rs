@@ -1,9 +1,9 @@
-//! The triggers of an assignment: a schedule, a date, a label, a webhook or another assignment.
+//! The triggers of an assignment: a schedule, a date, an event, or the owner's backlog.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::AssignmentId;
+use super::{AssignmentId, CalendarFilter, MailFilter};
 use crate::time::{Schedule, Zone};
 use crate::{InvalidInput, Outcome, Result, Timestamp};
 
@@ -23,6 +23,22 @@ pub enum When {
     Webhook { webhook: Webhook },
     /// When a team of another assignment ends with one of `outcomes`, or with any if none is named.
     After { after: AssignmentId, outcomes: Vec<Outcome> },
+    /// At each new message that matches.
+    Mail { mail: MailFilter },
+    /// At each event of a calendar that matches.
+    Calendar { calendar: CalendarFilter },
+    /// For each brief that the owner has queued, in their order.
+    Backlog { backlog: Backlog },
+}
+
+/// How a backlog is worked through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Backlog {
+    /// How many of its teams work at once.
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 100))]
+    pub at_once: u32,
 }
 
 /// An assignment's own webhook. Its address and its secret are kept elsewhere.
@@ -55,7 +71,20 @@ impl When {
             Self::Label { .. } => "label",
             Self::Webhook { .. } => "webhook",
             Self::After { .. } => "after",
+            Self::Mail { .. } => "mail",
+            Self::Calendar { .. } => "calendar",
+            Self::Backlog { .. } => "backlog",
         }
+    }
+
+    /// Whether it is a backlog.
+    pub fn is_backlog(&self) -> bool {
+        matches!(self, Self::Backlog { .. })
+    }
+
+    /// The assignment that it comes after.
+    pub fn leader(&self) -> Option<&AssignmentId> {
+        if let Self::After { after, .. } = self { Some(after) } else { None }
     }
 
     /// Where it is listed.

@@ -103,6 +103,11 @@ messages! {
         AssignmentCycle { cycle: Vec<String> } => "this would be a cycle, whose teams start each \
             other without end: {}; give one of them a schedule, a date or another event",
             cycle.join(" after ");
+        BacklogTakesBriefs => "a backlog starts teams only for the briefs that are queued in it";
+        BriefsNeedBacklog => "briefs can be queued only in a backlog";
+        BacklogStaysOne => "a backlog cannot become another kind of assignment or move to another \
+            project, and no other kind can become a backlog";
+        AtOnceOutOfRange { max: u32 } => "from 1 to {max} teams of a backlog can work at once";
         OtherAssignmentsTeam { assignment: AssignmentId, team: TeamId }
             => "{assignment} did not start {team}";
 

@@ -4,6 +4,7 @@ mod invalid;
 
 pub use self::invalid::{AmountKind, InvalidInput};
 use crate::id::AssignmentId;
+use crate::spending::Cap;
 use crate::{
     CallError, DataClass, FollowUpId, FollowUpState, Limit, Outcome, PolicyError, RequestId,
     RequestState, RunId, Usd, messages,
@@ -25,6 +26,9 @@ messages! {
         LimitReached { limit: Limit, run: RunId, left: Remaining }
             => "this would pass the {limit} limit of {run}, which has {left} left; {}",
             remedy(*limit);
+        CapReached { cap: Cap } => "this would pass {cap}";
+        CapLeavesTooLittle { cap: Cap, needs: Usd }
+            => "{cap} leaves less than the ${needs} that a new team's first call needs";
         ShareTooSmall { share: Usd, model: String, needs: Usd } => "${share} is too little for a \
             first call of {model}, which needs ${needs}; give it more, or name a cheaper model";
         TooLittleToResume { run: RunId, least: Usd }
@@ -53,6 +57,7 @@ messages! {
             => "{max} firings of {assignment} are waiting, which is the limit; try again later";
         NotStartable { firing: u64 }
             => "firing {firing} cannot start: it waits its turn, or waits no more";
+        NotWaiting { firing: u64 } => "nothing with the number {firing} waits in that queue";
         ..Invalid(InvalidInput);
         ..Forbidden(Forbidden);
         ..Engine(EngineRefusal);
@@ -142,6 +147,7 @@ impl Refusal {
             Self::ShareTooSmall { .. } | Self::TooLittleToResume { .. } => {
                 (Limit::Cost.name(), Conflict)
             }
+            Self::CapReached { .. } | Self::CapLeavesTooLittle { .. } => ("cap", Conflict),
             Self::KeyReused { .. } => ("conflict", Conflict),
             Self::RunEnded { .. } => ("ended", Conflict),
             Self::NotEnding { .. } => ("not_ending", Conflict),
@@ -155,7 +161,7 @@ impl Refusal {
             Self::Engine(_) => ("seat", Conflict),
             Self::TooManyRequests { .. } | Self::TooManyUnread { .. } => ("too_many", Conflict),
             Self::QueueFull { .. } => ("queue_full", Conflict),
-            Self::NotStartable { .. } => ("not_startable", Conflict),
+            Self::NotStartable { .. } | Self::NotWaiting { .. } => ("not_startable", Conflict),
         }
     }
 }

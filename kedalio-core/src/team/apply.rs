@@ -13,7 +13,9 @@ use crate::{Actor, FollowUpId, RequestId, RunId, Usd};
 impl Team {
     pub(super) fn apply(&mut self, Event { at, kind }: &Event) {
         match kind.clone() {
-            EventKind::TeamStarted { .. } | EventKind::Exhausted { .. } => {}
+            EventKind::TeamStarted { .. }
+            | EventKind::Exhausted { .. }
+            | EventKind::Capped { .. } => {}
             EventKind::Governed { governance } => self.governance = governance,
             EventKind::RunStarted {
                 run,

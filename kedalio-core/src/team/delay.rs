@@ -44,6 +44,8 @@ pub enum DelayCause {
     Background,
     /// The team's check runs on the lead's work.
     Check,
+    /// A daily or monthly cap leaves no room for its next call.
+    SpendingCap,
 }
 
 impl Delay {
@@ -64,6 +66,7 @@ impl fmt::Display for DelayCause {
             Self::Engine => "its engine to restart",
             Self::Background => "its background commands",
             Self::Check => "the check",
+            Self::SpendingCap => "room under a spending cap",
         })
     }
 }

@@ -100,6 +100,8 @@ pub enum EventKind {
     FollowUpMoved { follow_up: FollowUpId, state: FollowUpState, reason: Option<String> },
     /// The run's cost or deadline ran out.
     Exhausted { run: RunId, limit: Limit },
+    /// The run has used up a cap that its team shares with others. Its end follows.
+    Capped { run: RunId },
     /// The run's limits changed.
     #[serde(rename = "rebudgeted")]
     BudgetChanged { run: RunId, budget: Budget },

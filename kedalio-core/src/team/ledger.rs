@@ -87,6 +87,10 @@ impl Ledger {
         self.entries.get(id)?.max()
     }
 
+    pub(super) fn booked_as(&self, id: &str) -> Usd {
+        self.entries.get(id).map_or(Usd::ZERO, |entry| entry.money().spent)
+    }
+
     pub(super) fn mean_cost(&self) -> Usd {
         self.money.spent / u32::try_from(self.entries.len()).unwrap_or(u32::MAX).max(1)
     }
@@ -197,6 +201,7 @@ impl Step<'_> {
             None => {}
         }
         self.team.check_affords(holder.check_can_call(self.now)?, max)?;
+        self.check_caps(max)?;
         self.reserve(run.clone(), id, max);
         self.warn_if_low(run, Usd::ZERO);
         Ok(())
@@ -223,11 +228,13 @@ impl Step<'_> {
             let is_repeat = (booked, marked) == (cost, estimate);
             return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
+        let unbooked = cost.saturating_sub(self.team.tree[&run].ledger.booked_as(&id));
         self.record(EventKind::Spent { run: run.clone(), id, cost, estimate });
         // Where no hold covered the cost, the next step is expected to cost as much again.
         let was_covered = earlier.and_then(LedgerEntry::max).is_some_and(|max| cost <= max);
         if !was_covered {
-            self.warn_if_low(run, cost);
+            self.warn_if_low(run.clone(), cost);
+            self.end_if_capped(run, unbooked);
         }
         Ok(())
     }
@@ -235,10 +242,13 @@ impl Step<'_> {
     pub(super) fn await_money(&mut self, run: RunId, needs: Usd) -> Result<()> {
         let waiter = self.team.tree.get(&run)?.check_can_call(self.now)?;
         let awaits = Awaited::Money(needs.within_max(AmountKind::NeededAmount)?);
+        let (phase, is_affordable) = (waiter.phase, self.team.check_affords(waiter, needs).is_ok());
+        if is_affordable && self.await_caps(&run, needs) {
+            return Ok(());
+        }
         // The new figure replaces an earlier one even if it is affordable, which wakes the run.
-        let must_wait = matches!(waiter.phase, Phase::Waiting(Awaited::Money(_)))
-            || self.team.check_affords(waiter, needs).is_err();
-        if must_wait && waiter.phase != Phase::Waiting(awaits) {
+        let must_wait = matches!(phase, Phase::Waiting(Awaited::Money(_))) || !is_affordable;
+        if must_wait && phase != Phase::Waiting(awaits) {
             self.record(EventKind::Waiting { run, awaits });
         }
         Ok(())

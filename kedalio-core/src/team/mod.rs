@@ -6,6 +6,7 @@
 
 mod apply;
 mod authority;
+mod caps;
 mod chain;
 mod check;
 mod command;
@@ -75,6 +76,7 @@ pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
+use crate::spending::Room;
 use crate::{
     DurationSpec, Effort, FollowUpId, RequestId, Restrictions, Result, RunId, TeamId, Timestamp,
 };
@@ -129,6 +131,8 @@ pub struct TeamConfig {
 struct Step<'a> {
     team: &'a mut Team,
     now: Timestamp,
+    /// What the caps that it shares with other teams leave, if it has any.
+    room: Option<Room>,
     events: Vec<Event>,
 }
 
@@ -260,7 +264,7 @@ impl Team {
 
 impl<'a> Step<'a> {
     fn new(team: &'a mut Team, now: Timestamp) -> Self {
-        Self { team, now, events: Vec::new() }
+        Self { team, now, room: None, events: Vec::new() }
     }
 
     fn record(&mut self, kind: EventKind) {

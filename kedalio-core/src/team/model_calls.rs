@@ -61,7 +61,8 @@ impl Step<'_> {
         }
         let needs = bound.needs(price);
         self.team.check_affords(holder.check_can_call(self.now)?, needs)?;
-        let max = fit(self.team.spendable(holder).0).unwrap_or(needs);
+        self.check_caps(needs)?;
+        let max = fit(self.within_caps(self.team.spendable(holder).0)).unwrap_or(needs);
         // A hold grows to take whatever money there is, so its size does not show that money is
         // low. The warning goes by the run's mean cost instead. The agent reads it only with its
         // next call, so it allows for two calls.

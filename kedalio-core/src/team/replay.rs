@@ -92,6 +92,7 @@ impl Team {
                 self.tree.get(run).is_ok() && self.tree.get(result).is_ok()
             }
             EventKind::Exhausted { run, .. }
+            | EventKind::Capped { run }
             | EventKind::Published { run, .. }
             | EventKind::ConnectionRefused { run, .. }
             | EventKind::ApprovalUsed { run, .. }

@@ -42,6 +42,10 @@ pub enum Awaited {
     /// A result, a message or a request.
     #[serde(rename = "mail")]
     Message,
+    /// Room under a cap that its team shares with others. Unless that `is_used_up`, the end of their
+    /// calls may make some.
+    #[allow(missing_docs, reason = "the variant's text covers them")]
+    Cap { since: Timestamp, is_used_up: bool },
     /// This much money, for its next call.
     Money(Usd),
     /// The reset of its subscription's usage limit.
@@ -168,7 +172,7 @@ impl Run {
     /// Could take a turn to answer a request.
     pub(super) fn can_answer(&self) -> bool {
         self.is_active()
-            && !matches!(self.phase, Phase::Waiting(Awaited::Money(_) | Awaited::Reset(_)))
+            && !matches!(self.phase, Phase::Waiting(awaited) if awaited != Awaited::Message)
     }
 
     pub(super) fn limited_until(&self) -> Option<Timestamp> {

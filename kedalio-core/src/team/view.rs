@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::pushes::join_problems;
 use super::run::{Phase, Run};
 use super::{
-    Check, CheckResult, Delay, Failure, HeldBack, Outcome, RefusedConnection, Request, Submission,
-    Team, Verification,
+    Awaited, Check, CheckResult, Delay, DelayCause, Failure, HeldBack, Outcome, RefusedConnection,
+    Request, Submission, Team, Verification,
 };
 use crate::text_form::display_as_json_name;
 use crate::{Budget, Engine, EngineConfig, FollowUpId, HostObstacle, Result, RunId, TeamId, Usd};
@@ -201,7 +201,12 @@ impl Team {
             },
             ending: run.outcome().filter(|_| run.is_live()),
             limited_until: run.limited_until(),
-            waiting_for: run.delay,
+            waiting_for: match run.phase {
+                Phase::Waiting(Awaited::Cap { since, .. }) => {
+                    Some(Delay { cause: DelayCause::SpendingCap, since, until: None })
+                }
+                _ => run.delay,
+            },
             step: None,
             failure: run.attempt.failure,
             resumes: run.resumes,

@@ -126,12 +126,13 @@ pub fn looks_like_date(typed: &str) -> bool {
     if text.len() > SCHEDULE_BYTES_MAX || text.contains('*') {
         return false;
     }
-    words::is_date(&Sentence::new(split_offset(&text).0)).unwrap_or_else(|| {
-        let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
-        let has_signs = text.starts_with('+') || text.contains(':') || time_of(&text).is_some();
-        // A field such as 10-20/5 looks like a date too, but no date in digits has five words.
-        (has_date || has_signs) && text.split_whitespace().count() < 5
-    })
+    text.starts_with('+')
+        || words::is_date(&Sentence::new(split_offset(&text).0)).unwrap_or_else(|| {
+            let has_date = text.split(AFTER_DATE).next().and_then(date_parts).is_some();
+            let has_signs = text.contains(':') || time_of(&text).is_some();
+            // A field such as 10-20/5 looks like a date too, but no date in digits has five words.
+            (has_date || has_signs) && text.split_whitespace().count() < 5
+        })
 }
 
 /// Takes off a last word that is an offset.

@@ -28,7 +28,7 @@ impl Language {
     }
 
     /// Such as `a, b and c`.
-    pub(crate) fn all_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
+    pub fn all_of(self, items: impl IntoIterator<Item = impl ToString>) -> String {
         joined(items, self.pick("and", "e"))
     }
 

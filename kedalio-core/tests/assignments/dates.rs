@@ -124,3 +124,13 @@ fn a_time_of_day_is_read_however_it_is_typed() {
     }
     assert!("24:00".parse::<TimeOfDay>().unwrap_err().to_string().contains("like 07:00"));
 }
+
+#[test]
+fn every_form_of_a_date_in_digits_is_told_from_a_schedule() {
+    let spans = ["+3d", "+2h", "+90m", "+1s", "+1h30m", " +1d 2h"];
+    let dates =
+        ["09:00", "9pm", "9.00", "2030-11-03T09:00", "2030/11/03 9.00", "2030-11-03T08:00Z"];
+    for text in spans.into_iter().chain(dates) {
+        assert!(kedalio_core::time::looks_like_date(text), "{text}");
+    }
+}

@@ -1,7 +1,10 @@
 //! Tests of schedules, dates and the assignment machine, through the public interface.
 #![cfg(test)]
 
+mod backlogs;
 mod chains;
+mod clocks;
+mod edits;
 mod firings;
 mod harness;
 mod schedules;

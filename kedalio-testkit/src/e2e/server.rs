@@ -19,6 +19,8 @@ pub struct TestServer<R = ChildGuard> {
     pub runner: R,
     pub folder: Scratch,
     pub owner: ApiClient,
+    /// What `kedalio serve` has in its environment, from its next start.
+    pub variables: Vec<(&'static str, String)>,
     listen: String,
 }
 
@@ -30,9 +32,15 @@ pub fn unused_address() -> String {
     listener.local_addr().unwrap().to_string()
 }
 
-fn serve(data: &Path, listen: &str, options: &[&str]) -> (ChildGuard, String) {
+fn serve(
+    data: &Path,
+    listen: &str,
+    options: &[&str],
+    variables: &[(&str, String)],
+) -> (ChildGuard, String) {
     let mut command = kedalio(data, &["serve", "--listen", listen, "--no-host"]);
-    let (process, mut lines) = ChildGuard::spawn_piped(command.args(options));
+    let (process, mut lines) =
+        ChildGuard::spawn_piped(command.args(options).envs(variables.iter().cloned()));
     let ready = lines.next().expect("the server prints its address");
     (process, ready.split_whitespace().last().unwrap().to_owned())
 }
@@ -46,7 +54,7 @@ impl TestServer<Runtime> {
         let (router, token) = runner.block_on(open(folder.path(), address.port()));
         runner.spawn(axum::serve(listener, router.into_make_service()).into_future());
         let owner = ApiClient { url: format!("http://{address}"), token };
-        Self { runner, folder, owner, listen: address.to_string() }
+        Self { runner, folder, owner, variables: Vec::new(), listen: address.to_string() }
     }
 }
 
@@ -65,9 +73,9 @@ impl TestServer {
     }
 
     fn start_at(folder: Scratch, listen: &str) -> Self {
-        let (runner, url) = serve(folder.path(), listen, &[]);
+        let (runner, url) = serve(folder.path(), listen, &[], &[]);
         let owner = ApiClient::of_owner(url, folder.path());
-        Self { runner, folder, owner, listen: listen.to_owned() }
+        Self { runner, folder, owner, variables: Vec::new(), listen: listen.to_owned() }
     }
 
     /// The `kedalio` program on this server's data folder.
@@ -86,7 +94,7 @@ impl TestServer {
 
     pub fn restart_with(&mut self, options: &[&str]) {
         self.kill();
-        (self.runner, self.owner.url) = serve(&self.data(), &self.listen, options);
+        (self.runner, self.owner.url) = serve(&self.data(), &self.listen, options, &self.variables);
     }
 
     /// Restarts it the way `kedalio run` starts one. It lives until the returned lock is dropped.

@@ -46,6 +46,10 @@ impl CommandPicker<'_> {
             0..12 if self.model.runs.keys().any(|run| self.model.has_deferred(run)) => {
                 self.answer()
             }
+            0..25 if let Some(run) = self.model.runs.values().find(|run| run.is_at_cap()) => {
+                let needs = self.amount(&run.id);
+                Command::AwaitMoney { run: run.id.clone(), needs }
+            }
             0..15 => self.start(),
             15..40 if self.model.runs.len() < 3 => self.start(),
             15..30 => self.call(),
@@ -367,6 +371,7 @@ impl CommandPicker<'_> {
             6 if self.dice.one_in(3) => {
                 Command::AwaitReset { run, until: self.now + self.dice.span(&["4m", "5h"]) }
             }
+            6 => Command::AwaitMoney { run, needs: amount },
             _ => Command::Hold { run, id, max: amount },
         }
     }

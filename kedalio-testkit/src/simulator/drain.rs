@@ -16,8 +16,16 @@ impl Simulation {
         while let Some(flight) = self.network.arrival(&mut self.dice, Timestamp::MAX_UTC) {
             self.land(flight);
         }
-        // So that some firings are sure to be waiting.
+        // A backlog would wait for good in a pause, or at a cap.
+        for project in PROJECTS.map(Some).into_iter().chain([None]) {
+            self.server.set_caps(project, Caps::default());
+        }
         for id in Vec::from_iter(self.server.assignments.keys().cloned()) {
+            if self.server.assignments[&id].assignment.plan().when.is_backlog() {
+                let resume = AssignmentCommand::Switch(AssignmentState::Active);
+                self.server.receive(Message::Assignment(id.clone(), resume));
+            }
+            // So that some firings are sure to be waiting.
             self.server.receive(Message::Assignment(
                 id,
                 AssignmentCommand::Fire(Origin::Manual, "last".into()),

@@ -15,12 +15,15 @@ pub enum Fault {
     EndsRunsUnsaved,
     IgnoresReleases,
     TrustsAnyHost,
+    ForgetsHolds,
+    QueuesBackwards,
 }
 
 impl Fault {
-    /// [`Team::handle`], as a machine with this fault would do it.
+    /// [`Spending::handle`], as a machine with this fault would do it.
     pub(crate) fn handle(
         self,
+        spending: &mut Spending,
         team: &mut Team,
         now: Timestamp,
         mut command: Command,
@@ -38,7 +41,7 @@ impl Fault {
             }
             _ => {}
         }
-        match (self, team.handle(now, command.clone()), command) {
+        match (self, spending.handle(team, now, command.clone()), command) {
             (
                 Self::GrantsRefusedHolds,
                 Err(Refusal::LimitReached { .. }),
@@ -47,9 +50,9 @@ impl Fault {
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
                 let host = team.host().unwrap_or_default().to_owned();
                 let release = Command::Release { run, host, commit: None, problem: None };
-                handled
-                    .events
-                    .extend(team.handle(now, release).into_iter().flat_map(|done| done.events));
+                handled.events.extend(
+                    spending.handle(team, now, release).into_iter().flat_map(|done| done.events),
+                );
                 Ok(handled)
             }
             (_, handled, _) => handled,

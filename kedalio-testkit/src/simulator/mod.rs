@@ -1,6 +1,6 @@
 //! A deterministic simulation of one installation on a virtual clock, for tests and the fuzzer.
 //!
-//! It has teams, assignments and follow-ups, an owner, agents and hosts, and faults among them.
+//! It has teams, assignments, backlogs, follow-ups and caps, an owner, agents and hosts, and faults among them.
 #![allow(
     missing_debug_implementations,
     reason = "a failure is shown by `Simulation::failure_report`"
@@ -15,6 +15,7 @@ mod network;
 mod prelude;
 mod server;
 mod setups;
+mod spend;
 mod store;
 pub mod walker;
 
@@ -49,6 +50,8 @@ impl Simulation {
         let mut simulation =
             Self { dice, server, network: Network::default(), start: now, focus, is_quiet: false };
         (0..OPEN_ASSIGNMENTS).for_each(|_| simulation.renew_assignments());
+        // So that a short history meets caps too.
+        (0..=PROJECTS.len()).for_each(|_| simulation.set_caps());
         simulation
     }
 
@@ -63,13 +66,15 @@ impl Simulation {
         {
             return self.land(flight);
         }
-        let passing_below = if self.is_quiet { 110 } else { 32 };
-        match self.dice.below(200) {
+        let passing_below = if self.is_quiet { 118 } else { 40 };
+        match self.dice.below(208) {
             0 => self.restart(),
             1 | 2 => self.silence_host(),
             3 if self.dice.one_in(2) => self.set_zone(),
             3..8 => self.renew_assignments(),
-            8..18 => self.order(),
+            8..20 => self.order(),
+            20..23 => self.edit(),
+            23..26 => self.set_caps(),
             roll if roll < passing_below => self.pass_time(),
             _ => self.act(),
         }
@@ -136,22 +141,68 @@ impl Simulation {
     fn order(&mut self) {
         let Some(assignment) = self.dice.any(self.server.assignments.values()) else { return };
         let (id, when) = (assignment.assignment.id().clone(), &assignment.assignment.plan().when);
-        let (has_webhook, event) = (matches!(when, When::Webhook { .. }), self.network.sent);
+        let takes_events =
+            when.group() == Group::OnEvent && when.leader().is_none() && !when.is_backlog();
+        let (is_backlog, event) = (when.is_backlog(), self.network.sent);
         let order = match self.dice.below(12) {
             0 => AssignmentCommand::Switch(AssignmentState::Paused),
+            1 if is_backlog => AssignmentCommand::Switch(AssignmentState::Paused),
+            4..10 if is_backlog || self.dice.one_in(40) => {
+                let count = self.dice.seldom(12, &[limits::BACKLOG_BRIEFS_MAX + 1]);
+                let briefs = 0..count.unwrap_or_else(|| self.dice.pick(&[1, 2, 4]));
+                let briefs = briefs.map(|count| format!("Brief {event}.{count}"));
+                AssignmentCommand::Queue(event.to_string(), briefs.collect())
+            }
+            10 if !takes_events => {
+                let newest = assignment.assignment.latest().map_or(0, |firing| firing.number);
+                AssignmentCommand::Cancel(newest.saturating_sub(self.dice.pick(&[0, 0, 1])))
+            }
             1..6 => AssignmentCommand::Switch(AssignmentState::Active),
-            6 | 7 if has_webhook && self.dice.one_in(4) => {
+            6 if takes_events && self.dice.one_in(4) => {
                 let flood = (0..=limits::WAITING_FIRINGS_MAX).map(|count| {
                     AssignmentCommand::Fire(Origin::Event, format!("{event}.{count}"))
                 });
                 return flood
                     .for_each(|order| self.server.receive(Message::Assignment(id.clone(), order)));
             }
-            6..11 if has_webhook => AssignmentCommand::Fire(Origin::Event, event.to_string()),
+            9 | 10 if takes_events => {
+                let late = TimeDelta::minutes(self.dice.pick(&[1, 30, 600]));
+                AssignmentCommand::FireLate(event.to_string(), self.server.now - late)
+            }
+            6..11 if takes_events => AssignmentCommand::Fire(Origin::Event, event.to_string()),
             6..9 => AssignmentCommand::Fire(Origin::Manual, event.to_string()),
             _ => return self.send_starts(),
         };
         self.send(Message::Assignment(id, order));
+    }
+
+    fn edit(&mut self) {
+        let all = || self.server.assignments.values().map(|stored| &stored.assignment);
+        let open = all().filter(|assignment| assignment.state() != AssignmentState::Closed);
+        // Often one with several teams, which a lower `at_once` bears on.
+        let busy = all().find(|assignment| assignment.live_teams().count() > 1);
+        let busy = busy.filter(|_| self.dice.one_in(2));
+        let Some(edited) = busy.or_else(|| self.dice.any(open)) else { return };
+        // It follows only an older one, so that no cycle closes.
+        let older = all().filter(|other| other.created_at() < edited.created_at());
+        let leader = self.dice.any(older).map(|leader| leader.id().clone());
+        // Often at the very time that it falls due, before the timer has seen that.
+        let now = self.server.now;
+        let soon = edited.view(now).next.filter(|next| *next < now + TimeDelta::hours(3));
+        if let Some(next) = soon.filter(|_| self.dice.one_in(2)) {
+            self.server.now = next.max(now);
+        }
+        let plan = self.dice.edited(edited.plan().clone(), self.server.now, leader);
+        self.send(Message::Assignment(
+            edited.id().clone(),
+            AssignmentCommand::Edit(Box::new(plan)),
+        ));
+    }
+
+    fn set_caps(&mut self) {
+        let project = self.dice.pick(&[None, Some(PROJECTS[0]), Some(PROJECTS[1])]);
+        let caps = self.dice.caps(self.server.auditor.caps.booked(self.server.now, project));
+        self.server.set_caps(project, if self.dice.one_in(3) { Caps::default() } else { caps });
     }
 
     fn open_assignments(&self) -> impl Iterator<Item = &Assignment> {
@@ -183,15 +234,7 @@ impl Simulation {
     }
 
     fn set_zone(&mut self) {
-        // A day of the daily cap is known by its first start, which no earlier day's may share.
-        self.server.now += TimeDelta::microseconds(1);
-        self.server.zone = self.dice.start().0;
-        for id in Vec::from_iter(self.server.assignments.keys().cloned()) {
-            self.server.receive(Message::Assignment(
-                id,
-                AssignmentCommand::SetZone(self.server.zone.clone()),
-            ));
-        }
+        self.server.set_zone(&self.dice.start().0);
         self.note("a new zone");
     }
 

@@ -16,6 +16,12 @@ pub(crate) enum Message {
 pub(crate) enum AssignmentCommand {
     /// A delivery or a "run now", under its sender's id.
     Fire(Origin, String),
+    /// An event that fell due earlier.
+    FireLate(String, Timestamp),
+    /// Briefs for a backlog, under their sender's key.
+    Queue(String, Vec<String>),
+    Cancel(u64),
+    Edit(Box<Plan>),
     Switch(AssignmentState),
     SetZone(Zone),
 }

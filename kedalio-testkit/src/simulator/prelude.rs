@@ -2,6 +2,7 @@
 
 pub(crate) use chrono::TimeDelta;
 pub(crate) use kedalio_core::assignment::*;
+pub(crate) use kedalio_core::spending::*;
 pub(crate) use kedalio_core::time::Zone;
 pub(crate) use kedalio_core::*;
 pub(crate) use serde_json::{Value, json};
@@ -9,6 +10,9 @@ pub(crate) use serde_json::{Value, json};
 pub(crate) use crate::team::{OWNER, by, parse, usd};
 
 pub(crate) const HOSTS: [&str; 2] = ["laptop", "desk"];
+pub(crate) const PROJECTS: [&str; 2] = ["shop", "blog"];
+/// Longer than a month in any zone.
+pub(crate) const BOOKINGS_KEPT: TimeDelta = TimeDelta::days(33);
 /// Every command that is called. No rule for one matches another, and none is in the baseline.
 pub(crate) const COMMANDS: [&str; 4] = ["build", "lint", "deploy", "wipe"];
 /// The host that programs connect to.

@@ -8,6 +8,7 @@ use super::commands::host_commands;
 use super::fault::Fault;
 use super::network::{AssignmentCommand, Message};
 use super::prelude::*;
+use super::spend::SpendLog;
 use super::store::{StoredAssignment, StoredTeam};
 
 /// How many teams the hosts have room for.
@@ -22,14 +23,31 @@ pub(crate) struct Server {
     /// The hosts that are silent, and since when.
     pub(crate) silent: BTreeMap<&'static str, Timestamp>,
     pub(crate) auditor: Auditor,
+    spend: SpendLog,
     fault: Option<Fault>,
     names: u64,
 }
 
 impl Server {
     pub(crate) fn new(now: Timestamp, zone: Zone, fault: Option<Fault>) -> Self {
-        let (teams, assignments, silent) = Default::default();
-        Self { now, zone, teams, assignments, silent, auditor: Auditor::default(), fault, names: 0 }
+        let (teams, assignments, silent, spend) = Default::default();
+        let auditor = Auditor::new(zone.clone());
+        Self { now, zone, teams, assignments, silent, auditor, spend, fault, names: 0 }
+    }
+
+    pub(crate) fn set_caps(&mut self, project: Option<&str>, caps: Caps) {
+        self.spend.set_caps(project, caps);
+        self.auditor.caps.set(project, caps, &mut self.auditor.coverage);
+    }
+
+    pub(crate) fn set_zone(&mut self, zone: &Zone) {
+        // A day of the daily cap is known by its first start, which no earlier day's may share.
+        self.now += TimeDelta::microseconds(1);
+        self.zone = zone.clone();
+        self.auditor.caps.set_zone(self.now, zone, &mut self.auditor.coverage);
+        for id in Vec::from_iter(self.assignments.keys().cloned()) {
+            self.receive(Message::Assignment(id, AssignmentCommand::SetZone(zone.clone())));
+        }
     }
 
     pub(crate) fn receive(&mut self, message: Message) {
@@ -55,7 +73,7 @@ impl Server {
             let team = &mut self.teams.get_mut(&id).unwrap().team;
             let since = team.host().and_then(|host| self.silent.get(host));
             let is_lost = since.is_some_and(|since| *since + HOST_LOST_AFTER <= now);
-            let events = team.handle_timeout(now);
+            let events = self.spend.handle_timeout(now, team);
             self.auditor.team_woke(now, team, &events);
             self.commit_team(&id, &events);
             if is_lost && self.teams[&id].team.is_live() {
@@ -118,11 +136,20 @@ impl Server {
     }
 
     fn command(&mut self, id: &TeamId, command: Command) {
-        let team = &mut self.teams.get_mut(id).unwrap().team;
+        let remembers = self.fault != Some(Fault::ForgetsHolds);
+        if !remembers {
+            self.spend.drop_count();
+        }
+        let holders = self.teams.values().map(|stored| &stored.team).filter(|_| remembers);
+        let spending = self.spend.spending(self.now, &self.zone, holders);
+        let (team, before) =
+            (&mut self.teams.get_mut(id).unwrap().team, spending.usage(None).today);
         let handled = match self.fault {
-            Some(fault) => fault.handle(team, self.now, command.clone()),
-            None => team.handle(self.now, command.clone()),
+            Some(fault) => fault.handle(spending, team, self.now, command.clone()),
+            None => spending.handle(team, self.now, command.clone()),
         };
+        let cost = spending.usage(None).today.saturating_sub(before);
+        self.spend.book(self.now, team, cost);
         self.auditor.team_answered(self.now, team, &command, &handled);
         let is_forgotten =
             self.fault == Some(Fault::ForgetsCommits) && matches!(command, Command::Send { .. });
@@ -180,43 +207,61 @@ impl Server {
     fn order(&mut self, id: &AssignmentId, order: &AssignmentCommand) {
         let (now, remembers) = (self.now, self.fault != Some(Fault::ForgetsDeliveries));
         let StoredAssignment { assignment, fired, .. } = self.assignments.get_mut(id).unwrap();
+        let key = match order {
+            AssignmentCommand::Fire(_, key)
+            | AssignmentCommand::FireLate(key, _)
+            | AssignmentCommand::Queue(key, _) => Some(key),
+            _ => None,
+        };
+        let event =
+            |id: &str| TriggerEvent { id: id.into(), about: "it happened".into(), data: None };
         let handled = match order {
-            AssignmentCommand::Fire(_, event) if remembers && fired.contains(event) => {
-                Ok(Vec::new())
-            }
+            _ if remembers && key.is_some_and(|key| fired.contains(key)) => Ok(Vec::new()),
             AssignmentCommand::Fire(Origin::Manual, _) => assignment.run_now(now),
-            AssignmentCommand::Fire(_, event) => {
-                let about = "its webhook was called".to_owned();
-                assignment.fire(now, &TriggerEvent { id: event.clone(), about, data: None })
+            AssignmentCommand::Fire(_, id) => assignment.fire(now, &event(id)),
+            AssignmentCommand::FireLate(id, due) => assignment.fire_late(now, &event(id), *due),
+            AssignmentCommand::Queue(_, briefs) if self.fault == Some(Fault::QueuesBackwards) => {
+                assignment.queue(now, &Vec::from_iter(briefs.iter().rev().cloned()))
             }
+            AssignmentCommand::Queue(_, briefs) => assignment.queue(now, briefs),
+            AssignmentCommand::Cancel(number) => assignment.cancel(now, *number),
+            AssignmentCommand::Edit(plan) => assignment.edit(now, (**plan).clone()),
             AssignmentCommand::Switch(AssignmentState::Paused) => assignment.pause(now),
             AssignmentCommand::Switch(AssignmentState::Closed) => Ok(assignment.close(now)),
             AssignmentCommand::Switch(_) => assignment.resume(now),
             AssignmentCommand::SetZone(zone) => Ok(assignment.set_zone(now, zone)),
         };
-        if let (AssignmentCommand::Fire(_, event), Ok(_)) = (order, &handled) {
-            fired.insert(event.clone());
-        }
+        fired.extend(key.filter(|_| handled.is_ok()).cloned());
         self.auditor.assignment_answered(now, assignment, order, &handled);
         self.assignments.get_mut(id).unwrap().append(&handled.unwrap_or_default());
     }
 
     fn start_firing(&mut self, id: AssignmentId, number: u64, mut draft: (TeamSpec, Governance)) {
         let (now, team): (_, TeamId) = (self.now, self.new_name("t"));
-        let has_host = self.has_room();
-        let assignment = self.assignment(&id);
-        draft.0.budget = assignment.plan().budget;
-        let handled = if has_host {
-            assignment.start(now, number, team.clone())
-        } else {
-            assignment.report_blocked(now, number, SkipReason::NoHost, None)
+        let plan = self.assignment(&id).plan();
+        (draft.0.budget, draft.0.project) = (plan.budget, Some(plan.project.clone()));
+        let obstacle = match self.has_room() {
+            true => (!self.fits_caps(&team, draft.clone())).then_some(SkipReason::SpendingCap),
+            false => Some(SkipReason::NoHost),
+        };
+        let handled = match obstacle {
+            None => self.assignment(&id).start(now, number, team.clone()),
+            Some(reason) => self.assignment(&id).report_blocked(now, number, reason, None),
         };
         self.auditor.start_answered(now, &id, number, handled.is_ok());
         let Ok(events) = handled else { return };
         self.commit_assignment(&id, &events);
-        if has_host {
+        if obstacle.is_none() {
             self.add_team(team, draft, Some((id, number)));
         }
+    }
+
+    fn fits_caps(&mut self, id: &TeamId, (spec, governance): (TeamSpec, Governance)) -> bool {
+        let (team, _) = Team::start(self.now, id.clone(), spec, governance).unwrap();
+        let holders = self.teams.values().map(|stored| &stored.team);
+        let fits = self.spend.spending(self.now, &self.zone, holders).check_start(&team).is_ok();
+        self.auditor.start_judged(self.now, &team, fits);
+        fits
     }
 
     fn commit_assignment(&mut self, id: &AssignmentId, events: &[AssignmentEvent]) {

@@ -16,6 +16,7 @@ const CLOCK_CHANGES: [(&str, &str); 8] = [
     ("America/Santiago", "2027-04-04T03:00:00Z"),
     ("America/Santiago", "2027-09-05T04:00:00Z"),
 ];
+const MONTH_END: &str = "2028-01-01T00:00:00Z";
 const SCHEDULES: [&str; 6] = [
     "30 0-2,23 * * *",
     "0,15,45 1,2 * * *",
@@ -24,11 +25,13 @@ const SCHEDULES: [&str; 6] = [
     "0 0,2,8 * * 1-5",
     "0 9 13 * 5",
 ];
+const GRACES: [&str; 4] = ["5m", "1h", "1h", "4h"];
 
 impl Dice {
-    /// A zone, and a time shortly before its clocks change.
+    /// A zone, and a time shortly before its clocks change or a month ends.
     pub(crate) fn start(&mut self) -> (Zone, Timestamp) {
         let (zone, change) = self.pick(&CLOCK_CHANGES);
+        let change = self.seldom(4, &[MONTH_END]).unwrap_or(change);
         (parse(zone), parse::<Timestamp>(change) - TimeDelta::hours(self.pick(&[2, 5, 14])))
     }
 
@@ -37,20 +40,66 @@ impl Dice {
     }
 
     pub(crate) fn plan(&mut self, now: Timestamp, other: Option<AssignmentId>) -> Plan {
-        let when = match (self.below(7), other) {
-            (0 | 1, Some(after)) => {
+        let when = if self.one_in(6) { self.backlog(&[1, 2, 3]) } else { self.when(now, other) };
+        Plan {
+            budget: self.budget(),
+            grace: self.span(&GRACES),
+            daily_cap: usd(self.pick(&["10", "25", "50"])),
+            ..Plan::new("Check production", self.pick(&PROJECTS), when)
+        }
+    }
+
+    /// `plan` with some of its settings changed, now and then in a way that is refused.
+    pub(crate) fn edited(
+        &mut self,
+        mut plan: Plan,
+        now: Timestamp,
+        other: Option<AssignmentId>,
+    ) -> Plan {
+        if !self.one_in(4) {
+            let is_backlog = plan.when.is_backlog() != self.one_in(16);
+            plan.when = if is_backlog {
+                self.backlog(&[0, 1, 1, 1, 2, 3, 3])
+            } else {
+                self.when(now, other)
+            };
+        }
+        plan.budget.cost = self.seldom(3, &[4, 10, 12]).map(Usd::dollars).or(plan.budget.cost);
+        plan.grace = self.seldom(2, &GRACES).map_or(plan.grace, parse);
+        plan.daily_cap = self.seldom(4, &["10", "25", "50"]).map_or(plan.daily_cap, usd);
+        plan.project = self.seldom(8, &PROJECTS).map_or(plan.project, str::to_owned);
+        plan
+    }
+
+    /// Caps near what was `booked` today and in this month, so that they soon matter.
+    pub(crate) fn caps(&mut self, [today, month, _]: [Usd; 3]) -> Caps {
+        let mut near = |booked: Usd| {
+            let amount = self.seldom(8, &[booked / 2]).unwrap_or(booked)
+                + usd(self.pick(&["0", "2", "5", "9", "14"]));
+            self.one_in(2).then_some(amount)
+        };
+        Caps { daily: near(today), monthly: near(month) }
+    }
+
+    fn backlog(&mut self, at_once: &[u32]) -> When {
+        When::Backlog { backlog: Backlog { at_once: self.pick(at_once) } }
+    }
+
+    fn when(&mut self, now: Timestamp, other: Option<AssignmentId>) -> When {
+        match (self.below(9), other) {
+            (0..3, Some(after)) => {
                 let outcomes = self.pick(&[&[][..], &[], &[Outcome::Done, Outcome::Expired]]);
                 When::After { after, outcomes: outcomes.to_vec() }
             }
-            (2, _) => When::Webhook { webhook: Webhook { signed: false } },
-            (3, _) => When::At { at: now + self.span(&["1s", "40m", "5h"]) },
+            (3 | 4, _) => from_value(self.pick(&[
+                json!({"webhook": {"signed": false}}),
+                json!({"label": "fix"}),
+                json!({"mail": {"mailbox": "work", "from": ["@example.com"]}}),
+                json!({"calendar": {"name": "work"}}),
+            ]))
+            .unwrap(),
+            (5, _) => When::At { at: now + self.span(&["1s", "40m", "5h"]) },
             _ => When::Cron { cron: parse(self.pick(&SCHEDULES)) },
-        };
-        Plan {
-            budget: self.budget(),
-            grace: self.span(&["5m", "1h", "1h", "4h"]),
-            daily_cap: usd(self.pick(&["10", "25", "50"])),
-            ..Plan::new("Check production", "shop", when)
         }
     }
 
@@ -104,6 +153,7 @@ impl Dice {
         TeamSpec {
             check: (is_hosted && !self.one_in(3))
                 .then(|| Check { command: "make test".into(), folder: None }),
+            project: (!self.one_in(4)).then(|| self.pick(&PROJECTS).into()),
             wants_review: is_hosted && self.one_in(3),
             engine_config: EngineConfig {
                 account: is_hosted.then(|| ACCOUNTS[0].into()),

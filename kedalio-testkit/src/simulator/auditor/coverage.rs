@@ -87,6 +87,7 @@ impl Coverage {
             }
             EventKind::Woken { run } => self.note(match model.runs[run].awaits {
                 Some(Awaited::Money(_)) => "woken by money",
+                Some(Awaited::Cap { .. }) => "woken at a cap",
                 Some(Awaited::Reset(_)) => "woken at its usage limit",
                 _ => "woken by a message",
             }),

@@ -38,6 +38,7 @@ impl TeamModel {
             }
             EventKind::Waiting { run, awaits } => self.run(&run).awaits = Some(awaits),
             EventKind::Woken { run } => self.run(&run).awaits = None,
+            EventKind::Capped { run } => self.run(&run).is_capped = true,
             EventKind::RunEnding { run, outcome, .. } => {
                 self.check_has_cause(&run, outcome, *at, command);
                 let was_denied = self
@@ -47,6 +48,7 @@ impl TeamModel {
                 run.host_request.take_if(|_| !was_denied);
                 run.allowed_once.clear();
                 (run.stage, run.awaits) = (Stage::Ending(outcome), None);
+                run.is_capped = false;
                 run.granted.clear();
                 run.approved.clear();
             }
@@ -97,6 +99,9 @@ impl TeamModel {
             EventKind::Spent { run, id, cost, estimate } => {
                 let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
+                let presumed =
+                    if let Some(Entry::Presumed(max)) = earlier { max } else { Usd::ZERO };
+                self.run(&run).booked += cost.saturating_sub(presumed);
                 self.has_overrun |= !matches!(earlier, Some(Entry::Held(max) | Entry::Presumed(max)) if cost <= max);
             }
             EventKind::Delivered { run, body } => self.enter_message(&run, body, *at, command),
@@ -163,7 +168,9 @@ impl TeamModel {
                 run.budget.deadline <= at
                     || (run.is_queued() && self.has_moved(id, FollowUpState::Missed, at))
             }
-            (Outcome::OutOfBudget, _) => self.is_exhausted(id) || self.is_starved(run),
+            (Outcome::OutOfBudget, _) => {
+                run.is_capped || self.is_exhausted(id) || self.is_starved(run)
+            }
             _ => false,
         };
         assert!(has_cause, "{id} ended as {end} with no cause");

@@ -131,6 +131,8 @@ impl TeamModel {
         );
         for shown in &view.runs {
             let Finishing { delay, failure, .. } = self.runs[&shown.id].finishing;
+            let delay =
+                self.runs[&shown.id].is_at_cap().then_some(DelayCause::SpendingCap).or(delay);
             assert_eq!((shown.waiting_for.map(|it| it.cause), shown.failure), (delay, failure));
         }
     }

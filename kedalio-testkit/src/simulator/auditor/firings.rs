@@ -11,6 +11,7 @@ use crate::simulator::prelude::*;
 use crate::simulator::walker::{MINUTE, Walker, wall};
 
 const WAITING_MAX: usize = 100;
+const BRIEFS_MAX: usize = 500;
 
 pub(crate) struct AssignmentModel {
     plan: Plan,
@@ -27,6 +28,10 @@ pub(crate) struct AssignmentModel {
     events: BTreeSet<String>,
     /// How many of those have no firing yet.
     pub(crate) owed: usize,
+    /// The briefs that were taken and have no firing yet, in their order.
+    briefs: VecDeque<String>,
+    /// The firing that the owner is cancelling.
+    cancelled: Option<u64>,
     made: u64,
     pub(crate) waiting: BTreeMap<u64, Firing>,
     pub(crate) teams: BTreeMap<TeamId, Started>,
@@ -58,6 +63,8 @@ impl AssignmentModel {
             last_due: None,
             events: BTreeSet::new(),
             owed: 0,
+            briefs: VecDeque::new(),
+            cancelled: None,
             made: 0,
             waiting: BTreeMap::new(),
             teams: BTreeMap::new(),
@@ -85,6 +92,7 @@ impl AssignmentModel {
             && (self.now < at && at <= now && self.state != AssignmentState::Closed)
         {
             self.due.push_back(at);
+            self.last_due = Some((at, wall(&self.zone, at)));
         }
         self.now = now;
     }
@@ -97,9 +105,16 @@ impl AssignmentModel {
     ) {
         let is_closed = self.state == AssignmentState::Closed;
         let must_refuse = match order {
-            AssignmentCommand::Fire(_, event) => {
-                !self.events.contains(event) && (is_closed || self.waiting.len() >= WAITING_MAX)
+            AssignmentCommand::Fire(_, event) | AssignmentCommand::FireLate(event, _) => {
+                !self.events.contains(event)
+                    && (is_closed || self.at_once().is_some() || self.waiting.len() >= WAITING_MAX)
             }
+            AssignmentCommand::Queue(key, briefs) => {
+                let is_full = self.waiting.len() + briefs.len() > BRIEFS_MAX;
+                !self.events.contains(key) && (is_closed || self.at_once().is_none() || is_full)
+            }
+            AssignmentCommand::Cancel(number) => !self.waiting.contains_key(number),
+            AssignmentCommand::Edit(plan) => is_closed || !self.may_become(plan),
             AssignmentCommand::Switch(state) => is_closed && *state != AssignmentState::Closed,
             AssignmentCommand::SetZone(_) => false,
         };
@@ -108,15 +123,38 @@ impl AssignmentModel {
             Ok(events) => events,
             Err(refusal) => return coverage.note(&format!("refused: {}", refusal.code())),
         };
-        if let AssignmentCommand::Fire(_, event) = order {
-            let is_new = self.events.insert(event.clone());
-            self.owed += usize::from(is_new);
-            coverage.note_if(!is_new, "message: a repeated event");
+        match order {
+            AssignmentCommand::Fire(_, event) | AssignmentCommand::FireLate(event, _) => {
+                let is_new = self.events.insert(event.clone());
+                self.owed += usize::from(is_new);
+                coverage.note_if(!is_new, "message: a repeated event");
+            }
+            AssignmentCommand::Queue(key, briefs) if self.events.insert(key.clone()) => {
+                self.briefs.extend(briefs.iter().cloned());
+            }
+            AssignmentCommand::Cancel(number) => self.cancelled = Some(*number),
+            AssignmentCommand::Edit(plan) => self.note_edit(plan, coverage),
+            AssignmentCommand::Switch(AssignmentState::Paused) => {
+                let keeps = self.at_once().is_some() && !self.waiting.is_empty();
+                coverage.note_if(keeps, "backlog: paused with briefs");
+            }
+            _ => {}
         }
+        let made = self.made;
         self.enter(events, coverage);
         match order {
             AssignmentCommand::Switch(state) => assert_eq!(self.state, *state),
             AssignmentCommand::SetZone(zone) => assert_eq!(self.zone, *zone),
+            AssignmentCommand::Edit(plan) => assert_eq!(self.plan, **plan),
+            AssignmentCommand::Queue(..) => assert!(self.briefs.is_empty(), "a brief was lost"),
+            AssignmentCommand::Cancel(number) => assert!(!self.waiting.contains_key(number)),
+            AssignmentCommand::FireLate(_, due) => {
+                let firings = events.iter().filter_map(AssignmentEvent::firing);
+                for firing in firings.filter(|firing| firing.number > made) {
+                    assert_eq!(firing.due, *due);
+                    coverage.note(&format!("a late event: {}", firing.state));
+                }
+            }
             AssignmentCommand::Fire(..) => {}
         }
     }
@@ -128,6 +166,13 @@ impl AssignmentModel {
                 AssignmentEventKind::Switched { state } => {
                     self.state = *state;
                     self.restart_walker();
+                }
+                AssignmentEventKind::Edited { plan } => {
+                    // Nothing that the old plan owed is lost, and nothing that it had missed revives.
+                    self.check_caught_up();
+                    if std::mem::replace(&mut self.plan, (**plan).clone()).when != plan.when {
+                        self.restart_walker();
+                    }
                 }
                 AssignmentEventKind::Rezoned { zone } => {
                     self.zone = zone.clone();
@@ -178,7 +223,13 @@ impl AssignmentModel {
                 AssignmentState::Paused => firing.origin == Origin::Manual,
                 state => state == AssignmentState::Active,
             };
-            is_wanted && self.is_unblocked(firing) && !self.is_late(firing) && !self.is_capped()
+            let is_in_turn =
+                self.at_once().is_none() || self.waiting.keys().next() == Some(&number);
+            is_wanted
+                && is_in_turn
+                && self.is_unblocked(firing)
+                && !self.is_late(firing)
+                && !self.is_capped()
         })
     }
 
@@ -201,6 +252,40 @@ impl AssignmentModel {
     pub(crate) fn close(self) {
         self.check_all_fired();
         assert!(self.waiting.is_empty() && !self.is_busy(), "a firing has no end");
+    }
+
+    fn may_become(&self, plan: &Plan) -> bool {
+        let is_past = matches!(plan.when, When::At { at } if at <= self.now);
+        match (self.at_once(), &plan.when) {
+            (Some(_), When::Backlog { backlog }) => {
+                backlog.at_once > 0 && plan.project == self.plan.project
+            }
+            (Some(_), _) | (None, When::Backlog { .. }) => false,
+            (None, when) => {
+                plan.budget.cost.unwrap() <= plan.daily_cap && (!is_past || *when == self.plan.when)
+            }
+        }
+    }
+
+    fn note_edit(&self, new: &Plan, coverage: &mut Coverage) {
+        let old = &self.plan;
+        if old.when != new.when {
+            coverage.note(&format!("edit: from {}", old.when.kind()));
+            coverage.note(&format!("edit: to {}", new.when.kind()));
+            coverage.note_if(!self.due.is_empty(), "edit: with a time due");
+            coverage.note_if(self.state == AssignmentState::Paused, "edit: in a pause");
+        }
+        coverage.note_if(old.budget.cost != new.budget.cost, "edit: of the budget");
+        coverage.note_if(
+            old.grace != new.grace && !self.waiting.is_empty(),
+            "edit: of a waiting firing's grace",
+        );
+        if let When::Backlog { backlog } = new.when {
+            coverage.note_if(
+                (backlog.at_once as usize) < self.live(),
+                "backlog: at_once lowered below its teams",
+            );
+        }
     }
 
     fn check_all_fired(&self) {
@@ -247,6 +332,8 @@ impl AssignmentModel {
         coverage.note(&format!("firing: {}{reason}", firing.state));
         self.waiting.remove(&number);
         if let Some(team) = firing.team.clone() {
+            let is_beside = firing.origin == Origin::Backlog && self.is_busy();
+            coverage.note_if(is_beside, "backlog: a start beside another");
             let (day, cost) = (self.today(), self.plan.budget.cost.unwrap());
             self.day = day;
             self.teams.insert(team, Started { number, day, is_live: true, cost, spent: Usd::ZERO });
@@ -258,6 +345,8 @@ impl AssignmentModel {
         assert_eq!(firing.number, self.made);
         if matches!(firing.origin, Origin::Schedule | Origin::Date) {
             assert_eq!(Some(firing.due), self.due.pop_front(), "a firing has no due time");
+        } else if firing.origin == Origin::Backlog {
+            assert_eq!(firing.about, self.briefs.pop_front(), "a brief is doubled or out of order");
         } else {
             self.owed = self.owed.checked_sub(1).expect("an event made a second firing");
         }
@@ -268,10 +357,12 @@ impl AssignmentModel {
             SkipReason::Overlap => firing.origin == Origin::Schedule && self.is_busy(),
             SkipReason::DailyCap => self.is_unblocked(firing) && self.is_capped(),
             SkipReason::Paused => {
-                self.state == AssignmentState::Paused && firing.origin != Origin::Manual
+                self.state == AssignmentState::Paused
+                    && !matches!(firing.origin, Origin::Manual | Origin::Backlog)
             }
+            SkipReason::Cancelled => self.cancelled == Some(firing.number),
             SkipReason::Closed => self.state == AssignmentState::Closed,
-            SkipReason::QueueFull => self.waiting.len() >= WAITING_MAX,
+            SkipReason::QueueFull => self.at_once().is_none() && self.waiting.len() >= WAITING_MAX,
             _ => false,
         }
     }
@@ -283,12 +374,26 @@ impl AssignmentModel {
                 is_over(firing.due) || self.last_due.is_some_and(|(last, _)| last > firing.due)
             }
             Origin::Manual => is_over(firing.due),
+            Origin::Backlog => false,
             _ => is_over(firing.due) && is_over(self.free_since) && !self.is_busy(),
         }
     }
 
     fn is_unblocked(&self, firing: &Firing) -> bool {
-        firing.origin == Origin::Manual || !self.is_busy()
+        match self.at_once() {
+            Some(at_once) => self.state == AssignmentState::Active && self.live() < at_once,
+            None => firing.origin == Origin::Manual || !self.is_busy(),
+        }
+    }
+
+    /// None unless it is a backlog.
+    fn at_once(&self) -> Option<usize> {
+        let When::Backlog { backlog } = self.plan.when else { return None };
+        Some(backlog.at_once as usize)
+    }
+
+    fn live(&self) -> usize {
+        self.teams.values().filter(|started| started.is_live).count()
     }
 
     fn is_busy(&self) -> bool {
@@ -313,6 +418,7 @@ impl AssignmentModel {
     }
 
     fn is_capped(&self) -> bool {
-        self.charged() + self.plan.budget.cost.unwrap() > self.plan.daily_cap
+        self.at_once().is_none()
+            && self.charged() + self.plan.budget.cost.unwrap() > self.plan.daily_cap
     }
 }

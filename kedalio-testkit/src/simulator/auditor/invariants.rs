@@ -89,7 +89,7 @@ fn check_waiting(model: &TeamModel, team: &Team, run: &RunModel) {
         Some(Awaited::Money(needs)) => {
             model.passed_by(&run.id, needs).is_some() && !model.is_starved(run)
         }
-        Some(Awaited::Reset(_)) | None => true,
+        Some(Awaited::Reset(_) | Awaited::Cap { .. }) | None => true,
     };
     assert!(has_reason, "{} waits in vain", run.id);
 }

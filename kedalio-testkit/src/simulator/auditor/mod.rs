@@ -3,6 +3,7 @@
 //! It takes the core's types and the zones' offsets. It works out every verdict, sum and due time
 //! for itself, in the slow and obvious way, and asks a machine only so as to compare.
 
+mod caps;
 mod connections;
 mod coverage;
 mod events;
@@ -16,6 +17,7 @@ mod team;
 
 use std::collections::BTreeMap;
 
+use self::caps::CapsModel;
 pub use self::coverage::Coverage;
 use self::firings::AssignmentModel;
 pub(crate) use self::model::{Entry, RunModel, TeamModel};
@@ -23,10 +25,10 @@ use self::team::TeamAudit;
 use super::network::AssignmentCommand;
 use super::prelude::*;
 
-#[derive(Default)]
 pub(crate) struct Auditor {
     pub(crate) teams: BTreeMap<TeamId, TeamAudit>,
     pub(crate) assignments: BTreeMap<AssignmentId, AssignmentModel>,
+    pub(crate) caps: CapsModel,
     pub(crate) coverage: Coverage,
     /// For the report of a failure: the machine under audit, and the command that it was given.
     pub(crate) subject: String,
@@ -34,6 +36,11 @@ pub(crate) struct Auditor {
 }
 
 impl Auditor {
+    pub(crate) fn new(zone: Zone) -> Self {
+        let (teams, assignments, coverage, subject) = Default::default();
+        Self { teams, assignments, caps: CapsModel::new(zone), coverage, subject, command: None }
+    }
+
     pub(crate) fn team_started(
         &mut self,
         team: &Team,
@@ -57,8 +64,11 @@ impl Auditor {
         handled: &Result<Handled, Refusal>,
     ) {
         self.set_subject(team.id().as_str(), Some(command));
+        let expectation = self.caps.expect(now, team.id(), &self.teams, command);
         let audit = self.teams.get_mut(team.id()).unwrap();
         audit.answered(now, team, command, handled, &mut self.coverage);
+        expectation.check(&audit.model, command, handled, &mut self.coverage);
+        self.caps.book(now, &mut audit.model);
         if handled.as_ref().is_ok_and(|done| !done.events.is_empty()) {
             self.tell_assignments(now, team.id());
         }
@@ -66,7 +76,9 @@ impl Auditor {
 
     pub(crate) fn team_woke(&mut self, now: Timestamp, team: &Team, events: &[Event]) {
         self.set_subject(team.id().as_str(), None);
-        self.teams.get_mut(team.id()).unwrap().woke(now, team, events, &mut self.coverage);
+        let audit = self.teams.get_mut(team.id()).unwrap();
+        audit.woke(now, team, events, &mut self.coverage);
+        self.caps.book(now, &mut audit.model);
         if !events.is_empty() {
             self.tell_assignments(now, team.id());
         }
@@ -93,6 +105,12 @@ impl Auditor {
         let (calendar, coverage) = self.calendar(now, assignment.id());
         calendar.answered(order, handled, coverage);
         calendar.check_view(assignment);
+    }
+
+    /// The caps have judged a `team` that is about to start.
+    pub(crate) fn start_judged(&mut self, now: Timestamp, team: &Team, is_let: bool) {
+        let expected = self.caps.lets_start(now, team.id(), team.project().unwrap(), &self.teams);
+        assert_eq!(is_let, expected, "a team starts exactly while no cap is used up");
     }
 
     pub(crate) fn start_answered(

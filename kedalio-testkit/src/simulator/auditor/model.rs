@@ -38,6 +38,10 @@ pub(crate) struct RunModel {
     pub(crate) awaits: Option<Awaited>,
     pub(crate) finishing: Finishing,
     pub(crate) entries: BTreeMap<String, Entry>,
+    /// What it has booked that the model of the caps has not yet taken. A correction gives none back.
+    pub(crate) booked: Usd,
+    /// It has used up a shared cap, and is about to end for that.
+    pub(crate) is_capped: bool,
     /// How often it ended while a run above could still hear of it.
     pub(crate) results_owed: usize,
     pub(crate) results_read: usize,
@@ -92,6 +96,8 @@ impl RunModel {
             awaits: None,
             finishing: Finishing::default(),
             entries: BTreeMap::new(),
+            booked: Usd::ZERO,
+            is_capped: false,
             results_owed: 0,
             results_read: 0,
             bodies: Vec::new(),
@@ -114,6 +120,10 @@ impl RunModel {
 
     pub(crate) fn is_queued(&self) -> bool {
         self.is_active() && self.engine != Engine::External && !self.is_claimed
+    }
+
+    pub(crate) fn is_at_cap(&self) -> bool {
+        matches!(self.awaits, Some(Awaited::Cap { .. }))
     }
 
     pub(crate) fn outcome(&self) -> Option<Outcome> {
@@ -155,6 +165,7 @@ impl RunModel {
         for entry in self.entries.values_mut() {
             if let Entry::Held(max) = *entry {
                 *entry = Entry::Presumed(max);
+                self.booked += max;
             }
         }
     }

@@ -29,7 +29,11 @@ impl RequestModel {
 
 impl RunModel {
     pub(crate) fn can_answer(&self) -> bool {
-        self.is_active() && !matches!(self.awaits, Some(Awaited::Money(_) | Awaited::Reset(_)))
+        self.is_active()
+            && !matches!(
+                self.awaits,
+                Some(Awaited::Money(_) | Awaited::Reset(_) | Awaited::Cap { .. })
+            )
     }
 }
 
@@ -245,7 +249,7 @@ pub(crate) fn check_reply(model: &TeamModel, now: Timestamp, command: &Command, 
         asked.is_pending && asked.is_deferred && asked.run == run.id && asked.command == command
     });
     let expected = match model.verdict(&run.id, command) {
-        Verdict::Allow => Verdict::Allow,
+        verdict @ (Verdict::Allow | Verdict::Deny) => verdict,
         _ if is_barred || run.engine == Engine::Codex => Verdict::Deny,
         Verdict::Ask if is_granted => Verdict::Allow,
         _ if is_allowed_once => Verdict::Allow,
