@@ -6,11 +6,13 @@
 
 mod account;
 mod address;
+pub mod backlog;
 mod bodies;
 mod branches;
 pub mod checks;
 #[cfg(feature = "client")]
 mod client;
+pub mod clock;
 pub mod connector;
 pub mod conversation;
 mod default_rules;
@@ -42,6 +44,7 @@ mod sandbox;
 pub mod schema;
 mod secret;
 pub mod secret_rules;
+pub mod spend;
 mod web_push;
 
 pub use account::{Account, EnvAccount};
@@ -70,7 +73,7 @@ pub use sandbox::{
     Endpoint, ResourceLimits, SandboxChange, SandboxSettings, check_entry_count,
     check_variable_name,
 };
-pub use secret::{Secret, SigningSecret};
+pub use secret::{Password, Secret, SigningSecret};
 pub use web_push::{WebPushEndpoint, is_public_address, is_public_host, web_push_contact};
 
 type Result<T, E = ApiRefusal> = std::result::Result<T, E>;

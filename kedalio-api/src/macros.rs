@@ -22,3 +22,10 @@ macro_rules! bodies {
     )*};
 }
 pub(crate) use bodies;
+
+/// Reads a field whose `null` means something other than its absence.
+pub(crate) fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}

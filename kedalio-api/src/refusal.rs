@@ -15,6 +15,7 @@ pub enum NameOf {
     Forge,
     Account,
     Host,
+    Source,
 }
 
 messages! {
@@ -24,6 +25,7 @@ messages! {
         // The core's refusals. It names no command of the program, so those remedies are here.
         Core { cause: Refusal } => "{cause}";
         PriceNotSaved { cause: Refusal } => "{cause}, or save its price with `kedalio price add`";
+        CapInTheWay { cause: Refusal } => "{cause}; wait for room, or raise it with `kedalio caps`";
         NoClearedAccount { cause: Refusal, class: DataClass } =>
             "{cause}; save one with `kedalio account add --cleared {class}`";
 
@@ -96,7 +98,12 @@ messages! {
             "a webhook's secret is blank or past 8 KiB; give another, or leave it out";
         OutcomesWithoutAfter => "`outcomes` are those of another assignment; name it in `after`";
         WhenNotExactlyOne =>
-            "`when` takes exactly one of `cron`, `at`, `label`, `webhook` and `after`";
+            "`when` takes exactly one of `cron`, `at`, `label`, `webhook`, `after`, `mail`, `calendar` \
+            and `backlog`";
+        PasswordMalformed => "a password or a private address cannot be blank, or longer than 8 KiB";
+        SourceNotExactlyOne => "a source takes exactly one of `mailbox` and `calendar`";
+        BacklogHasNoDailyCap => "a backlog has no daily cap of its own; cap its project instead";
+        NoBriefs => "there is no brief to queue; write each on a line of its own";
         DeliveryNotJson { cause: String } => "the delivery is not JSON: {cause}";
 
         ChatMayOnlyPropose =>
@@ -111,6 +118,9 @@ messages! {
             without `protected`, and change that afterwards";
         ChatTeamWithoutProject => "a chat starts a team in a project, on that project's hosts";
         ChatWebhook => "a webhook's address is a secret, so only the owner can add one, in the app";
+        ChatSource => "only the owner can let mail or a calendar start teams, in the app";
+        ChatEdit => "only the owner can edit an assignment that mail, a calendar or a webhook starts, \
+            in the app";
         ChatSecret => "something in this call looks like a token or a key, so nothing was stored. \
             Leave it out: the owner saves it in the vault, in the app under System, Keys and \
             tokens. One that was pasted into a chat should be replaced";
@@ -194,6 +204,7 @@ impl ApiRefusal {
         match self {
             Self::Core { cause }
             | Self::PriceNotSaved { cause }
+            | Self::CapInTheWay { cause }
             | Self::NoClearedAccount { cause, .. } => Some(cause),
             _ => None,
         }
@@ -236,6 +247,9 @@ impl From<Refusal> for ApiRefusal {
     fn from(cause: Refusal) -> Self {
         match cause {
             Refusal::UnknownPrice { .. } => Self::PriceNotSaved { cause },
+            Refusal::CapReached { .. } | Refusal::CapLeavesTooLittle { .. } => {
+                Self::CapInTheWay { cause }
+            }
             Refusal::Engine(
                 EngineRefusal::AccountNotCleared { class, .. }
                 | EngineRefusal::HostAccountNotCleared { class, .. },

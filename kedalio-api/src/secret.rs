@@ -66,6 +66,30 @@ impl TryFrom<String> for SigningSecret {
     }
 }
 
+/// A password or a private address: any text, byte for byte.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Password(Secret);
+
+impl Password {
+    /// The secret itself.
+    pub fn expose(&self) -> &str {
+        self.0.expose()
+    }
+}
+
+impl TryFrom<String> for Password {
+    type Error = ApiRefusal;
+
+    fn try_from(secret: String) -> Result<Self> {
+        SigningSecret::try_from(secret).map(|it| Self(it.0)).or(Err(ApiRefusal::PasswordMalformed))
+    }
+}
+
+string_schemas!(impl Password, "A password or a private address", {
+    "format": "password", "pattern": format!("[^{BLANK}]")
+});
+
 string_schemas!(impl Secret, "A token or a key", {
     "format": "password", "pattern": format!(r"^\ufeff*[{BLANK}]*[!-~]+[{BLANK}]*$")
 });

@@ -36,6 +36,8 @@ mod runs;
 mod secret_purpose;
 mod settings;
 pub mod settings_files;
+mod sources;
+mod spend;
 mod steps;
 mod store;
 mod teams;
@@ -78,6 +80,8 @@ use crate::runs::AuditTrail;
 pub use crate::runs::Runs;
 pub use crate::secret_purpose::SecretPurpose;
 pub use crate::settings::{DEFAULT_PORT, Settings, machine_preferences};
+pub use crate::sources::Sources;
+pub use crate::spend::Spend;
 use crate::store::{Database, Store};
 pub use crate::store::{PostgresUrl, RequestFilter};
 pub use crate::teams::{Retention, Teams};
@@ -135,15 +139,17 @@ parts! {
     pub conversations: Conversations(store, cache),
     pub requests: Requests(store, settings, cache, auth),
     pub teams: Teams(store, feed, settings, cache, auth, accounts, forges),
-    pub triggers: Triggers(store, vault, settings, forges),
-    pub assignments: Assignments(store, feed, settings, cache, teams, triggers),
+    pub sources: Sources(store, vault, settings),
+    pub triggers: Triggers(store, vault, settings, forges, sources),
+    pub assignments: Assignments(store, feed, settings, cache, teams, sources, triggers),
+    pub spend: Spend(store, settings, gate, assignments),
     pub notifications: Notifications(store, vault, settings, cache),
-    pub pending_changes: PendingChanges(store, auth, accounts, forges, projects, hosts),
+    pub pending_changes: PendingChanges(store, auth, accounts, forges, projects, hosts, spend),
     pub connector: Connector(
         store, feed, settings, auth, projects, runs, requests, teams, assignments, notifications,
         pending_changes
     ),
-    pub admin: Admin(store, vault, folder, metrics, slots, feed, settings, accounts, forges),
+    pub admin: Admin(store, vault, folder, metrics, slots, feed, settings, accounts, forges, sources),
 }
 
 impl Service {
@@ -168,17 +174,21 @@ impl Service {
     /// Runs all background jobs until `shutdown`, as a daemon does.
     pub async fn run(&self, shutdown: CancellationToken) {
         self.cache().become_daemon();
-        let jobs = async {
+        let jobs = Box::pin(async {
+            // Before any timer, so that what a wrong clock plans can be taken back.
+            let logged_at = self.assignments().log_time(None).await.ok();
             tokio::join!(
+                self.assignments().run_clock_watch(logged_at),
                 // Only in a daemon, since no other machine knows a temporary server's address.
                 self.hosts().run_silence_check(),
                 self.assignments().run_timers(),
                 self.triggers().run_label_polling(),
                 self.triggers().run_label_probe(),
+                self.triggers().run_readers(),
                 self.forges().run_pull_watches(),
                 self.notifications().run_reports()
             )
-        };
+        });
         tokio::join!(shutdown.run_until_cancelled(jobs), self.run_live_teams(&shutdown));
     }
 

@@ -17,6 +17,8 @@ messages! {
         NtfyTokenSecret { url: String } => "the token of ntfy at {url}";
         LabelWebhookSecret { id: AssignmentId } => "the secret of the label's webhook of {id}";
         WebhookSecret { id: AssignmentId } => "the secret of the webhook of {id}";
+        SourceSecret { name: String, server: String }
+            => "the secret of the mailbox or calendar {name} at {server}";
         WebPushKey => "the key that signs push messages";
         WebPushSubscription => "a browser's push subscription";
     }

@@ -79,6 +79,15 @@ impl Localizer {
         Usd::from_typed(&typed.replace('.', self.language.pick(".", ","))).ok()
     }
 
+    /// An amount for a field, which [`Self::read_money`] reads back exactly.
+    pub fn typed_money(&self, amount: Usd) -> String {
+        let text = amount.to_string();
+        let text = text.strip_suffix(".00").unwrap_or(&text);
+        // Three digits after the mark could be read as thousands.
+        let pad = if text.rfind('.').is_some_and(|at| text.len() - at == 4) { "0" } else { "" };
+        text.replace('.', self.language.pick(".", ",")) + pad
+    }
+
     /// What the reader's clock shows at that instant.
     pub fn local(&self, at: Timestamp) -> NaiveDateTime {
         at.with_timezone(&self.zone).naive_local()

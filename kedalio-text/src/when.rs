@@ -1,8 +1,9 @@
 //! An assignment's "when" in words, and what clock changes will do to its schedule.
 
-use kedalio_core::assignment::When;
+use chrono::TimeDelta;
+use kedalio_core::assignment::{AssignmentView, CalendarFilter, MailFilter, When};
 use kedalio_core::time::{ClockChange, LOCAL_TIME_FORMAT};
-use kedalio_core::{Outcome, Timestamp};
+use kedalio_core::{DurationSpec, Outcome, Timestamp};
 
 use crate::{Localizer, t};
 
@@ -19,6 +20,52 @@ impl Localizer {
             When::Label { label } => t!(self, "when-label", label = label),
             When::Webhook { .. } => t!(self, "when-webhook"),
             When::After { after, outcomes } => self.when_after(after.as_str(), outcomes),
+            When::Mail { mail: MailFilter { mailbox, folder, from, subject } } => {
+                let mailbox =
+                    folder.as_ref().map_or(mailbox.clone(), |it| format!("{mailbox}/{it}"));
+                let from = self.language.any_of(from.iter().cloned());
+                match subject {
+                    Some(text) => t!(
+                        self,
+                        "when-mail-subject",
+                        mailbox = mailbox,
+                        from = from,
+                        subject = text
+                    ),
+                    None => t!(self, "when-mail", mailbox = mailbox, from = from),
+                }
+            }
+            When::Calendar { calendar } => self.when_in_calendar(calendar),
+            When::Backlog { backlog } => t!(self, "when-backlog", count = backlog.at_once),
+        }
+    }
+
+    /// When an assignment falls due, with any that it comes after called by its title.
+    pub fn when_of(&self, assignment: &AssignmentView) -> String {
+        match (&assignment.plan.when, assignment.leader.as_ref().and_then(|it| it.title.as_ref())) {
+            (When::After { outcomes, .. }, Some(title)) => {
+                self.when_after(&self.quoted(title), outcomes)
+            }
+            (when, _) => self.when(when),
+        }
+    }
+
+    fn when_in_calendar(&self, filter: &CalendarFilter) -> String {
+        let event = match &filter.title {
+            Some(title) => t!(self, "when-calendar-titled", calendar = &filter.name, title = title),
+            None => t!(self, "when-calendar-event", calendar = &filter.name),
+        };
+        let length = |span: DurationSpec| {
+            self.duration(TimeDelta::from_std(span.into()).unwrap_or_default())
+        };
+        match (filter.before, filter.after) {
+            (Some(span), _) => {
+                t!(self, "when-calendar-before", length = length(span), event = event)
+            }
+            (_, Some(span)) => {
+                t!(self, "when-calendar-after", length = length(span), event = event)
+            }
+            (None, None) => t!(self, "when-calendar", event = event),
         }
     }
 

@@ -15,6 +15,7 @@ fn every_refusal_and_every_part_of_one_has_a_translation() {
     let missing = [
         untranslated::<Refusal>(),
         untranslated::<Remaining>(),
+        untranslated::<kedalio_core::spending::Cap>(),
         untranslated::<Field>(),
         untranslated::<AmountKind>(),
         untranslated::<DateError>(),

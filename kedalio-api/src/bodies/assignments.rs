@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
-use kedalio_core::assignment::{AssignmentId, Audience, Plan, Webhook, When};
+use kedalio_core::assignment::{
+    AssignmentId, Audience, Backlog, CalendarFilter, MailFilter, Plan, Webhook, When,
+};
 use kedalio_core::time::{Language, TimeOfDay, Zone, looks_like_date, parse_date};
 use kedalio_core::{BudgetSpec, Delegation, DurationSpec, Engine, Outcome, Timestamp, Usd};
 
@@ -57,11 +59,11 @@ bodies! {
         pub pull_request: bool,
     }
 
-    /// A "when" as it was typed: exactly one of `cron`, `at`, `label`, `webhook` and `after`.
+    /// A "when" as it was typed: exactly one of its fields, besides `outcomes`.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct NewWhen {
-        /// A five-field schedule on the owner's clock, such as `0 8 * * 1-5`.
+        /// A schedule on the owner's clock, such as `every weekday at 8` or `0 8 * * 1-5`.
         pub cron: Option<String> as Option<kedalio_core::time::Schedule>,
         /// A date: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
         #[schema(examples("+2h"))]
@@ -75,6 +77,15 @@ bodies! {
         pub after: Option<String>,
         /// With `after`: only these ends. By default any.
         pub outcomes: Option<Vec<Outcome>>,
+        /// The messages of a saved mailbox.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub mail: Option<MailFilter>,
+        /// The events of a saved calendar.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub calendar: Option<CalendarFilter>,
+        /// The briefs that the owner queues. A project has one backlog at most.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub backlog: Option<Backlog>,
     }
 
     /// An assignment's own webhook.
@@ -108,7 +119,7 @@ bodies! {
         pub words: String,
         /// The zone whose clock it follows.
         pub zone: Zone,
-        /// Its next times. An event has none.
+        /// Its next times. Of the events, only a calendar's have any.
         pub next: Vec<Timestamp> as Vec<String>,
         /// What the clock changes of the coming year do to it.
         pub notes: Vec<String>,
@@ -122,6 +133,13 @@ bodies! {
         pub key: Option<String> as Option<schema::Name>,
     }
 
+    /// A firing to take out of the queue.
+    #[serde(deny_unknown_fields)]
+    pub struct CancelFiring {
+        /// Its number.
+        pub firing: u64,
+    }
+
     /// The answer to a webhook delivery that was accepted.
     pub struct Receipt {
         /// The number of the firing that it made, or that an earlier copy of it made. None if it
@@ -129,12 +147,15 @@ bodies! {
         pub firing: Option<u64>,
     }
 
-    /// The state of the polling for an assignment's label.
+    /// The state of the polling for an assignment's label, mailbox or calendar.
     pub struct WatchView {
-        /// When the forge last delivered to its webhook.
+        /// When the forge last delivered to its webhook, or its mailbox or calendar was last read.
         pub heard_at: Option<DateTime<Utc>>,
-        /// Why labels start nothing now, or start their teams late.
+        /// Why it starts nothing now, or starts its teams late.
         pub problem: Option<String>,
+        /// The latest messages or events that matched and could not fire, each with the cause.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub notices: Vec<String>,
     }
 
     /// The owner's preferences.
@@ -165,6 +186,9 @@ impl NewAssignment {
     /// Its plan, with the defaults filled in and any date read on the clock of `zone`.
     pub fn plan(self, now: Timestamp, zone: &Zone) -> Result<Plan> {
         let defaults = Plan::new(self.brief, self.project, self.when.read(now, zone)?);
+        if defaults.when.is_backlog() && self.daily_cap.is_some() {
+            return Err(ApiRefusal::BacklogHasNoDailyCap);
+        }
         let budget = self.budget.unwrap_or_default();
         Ok(Plan {
             produces: self.produces.filter(|text| !text.trim().is_empty()),
@@ -195,23 +219,29 @@ impl NewWhen {
 
     /// What it means at `now`, on the clock of `zone`.
     pub fn read(&self, now: Timestamp, zone: &Zone) -> Result<When> {
-        let Self { cron, at, label, webhook, after, outcomes } = self;
+        let Self { cron, at, label, webhook, after, outcomes, mail, calendar, backlog } =
+            self.clone();
         if outcomes.is_some() && after.is_none() {
             return Err(ApiRefusal::OutcomesWithoutAfter);
         }
-        Ok(match (cron, at, label, webhook, after) {
-            (Some(cron), None, None, None, None) => When::Cron { cron: cron.parse()? },
-            (None, Some(at), None, None, None) => When::At { at: parse_date(at, now, zone)? },
-            (None, None, Some(label), None, None) => When::Label { label: label.trim().to_owned() },
-            (None, None, None, Some(webhook), None) => {
-                When::Webhook { webhook: Webhook { signed: webhook.secret.is_some() } }
-            }
-            (None, None, None, None, Some(after)) => When::After {
-                after: after.trim().parse()?,
-                outcomes: outcomes.clone().unwrap_or_default(),
-            },
-            _ => return Err(ApiRefusal::WhenNotExactlyOne),
-        })
+        let outcomes = outcomes.unwrap_or_default();
+        let signed = |webhook: NewWebhook| Webhook { signed: webhook.secret.is_some() };
+        let mut given = [
+            cron.map(|cron| cron.parse().map(|cron| When::Cron { cron })),
+            at.map(|at| parse_date(&at, now, zone).map(|at| When::At { at })),
+            label.map(|label| Ok(When::Label { label: label.trim().to_owned() })),
+            webhook.map(|webhook| Ok(When::Webhook { webhook: signed(webhook) })),
+            after.map(|after| after.trim().parse().map(|after| When::After { after, outcomes })),
+            mail.map(|mail| Ok(When::Mail { mail })),
+            calendar.map(|calendar| Ok(When::Calendar { calendar })),
+            backlog.map(|backlog| Ok(When::Backlog { backlog })),
+        ]
+        .into_iter()
+        .flatten();
+        match (given.next(), given.next()) {
+            (Some(when), None) => Ok(when?),
+            _ => Err(ApiRefusal::WhenNotExactlyOne),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The JSON bodies of the HTTP API. The server, hosts and the command line share these definitions.
 
+mod assignment_change;
 mod assignments;
 mod credentials;
 mod forges;
@@ -9,11 +10,13 @@ mod pushes;
 mod reads;
 mod rules;
 mod runs;
+mod sources;
 mod vault;
 
 use kedalio_core::{Event, TeamId};
 use serde::{Deserialize, Serialize};
 
+pub use self::assignment_change::*;
 pub use self::assignments::*;
 pub use self::credentials::*;
 pub use self::forges::*;
@@ -23,6 +26,7 @@ pub use self::pushes::*;
 pub use self::reads::*;
 pub use self::rules::*;
 pub use self::runs::*;
+pub use self::sources::*;
 pub use self::vault::*;
 use crate::macros::bodies;
 

@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 pub use self::proposal::{Proposal, ProposalEdits, ProposalState, ProposedWork};
 pub use self::secret_detection::{check_no_secret, without_secrets};
 pub use self::similar_names::similar_names;
-use crate::{ApiRefusal, NewAssignment, NewTeam, ProjectChange, Result};
+use crate::{ApiRefusal, AssignmentChange, NewAssignment, NewTeam, NewWhen, ProjectChange, Result};
+use kedalio_core::assignment::{Plan, When};
 
 /// For how long the same call, with no idempotency key, counts as a repeat.
 pub const REPEAT_WINDOW: DurationSpec = DurationSpec::minutes(10);
@@ -121,8 +122,28 @@ pub fn check_team(new: &NewTeam) -> Result<()> {
 
 /// Refuses an assignment that a chat cannot add.
 pub fn check_assignment(new: &NewAssignment) -> Result<()> {
-    if new.when.webhook.is_some() {
+    check_when(&new.when)?;
+    check_no_secret(new)
+}
+
+/// Refuses a change that a chat cannot make to an assignment with this `plan`. It cannot say what
+/// is done with the owner's mail, calendar or deliveries, since it could not add those triggers.
+pub fn check_assignment_change(plan: &Plan, change: &AssignmentChange) -> Result<()> {
+    change.when.iter().try_for_each(check_when)?;
+    match plan.when {
+        When::Webhook { .. } | When::Mail { .. } | When::Calendar { .. } => {
+            Err(ApiRefusal::ChatEdit)
+        }
+        _ => check_no_secret(change),
+    }
+}
+
+fn check_when(when: &NewWhen) -> Result<()> {
+    if when.webhook.is_some() {
         return Err(ApiRefusal::ChatWebhook);
     }
-    check_no_secret(new)
+    if when.mail.is_some() || when.calendar.is_some() {
+        return Err(ApiRefusal::ChatSource);
+    }
+    Ok(())
 }

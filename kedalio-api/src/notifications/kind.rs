@@ -95,6 +95,16 @@ pub enum NotificationKind {
     FollowUpMissed { run: RunId },
     /// The issues that an assignment watches cannot be read.
     IssuesUnread { assignment: AssignmentId },
+    /// The mailbox or the calendar of an assignment cannot be read.
+    SourceUnread { assignment: AssignmentId },
+    /// A message or an event matched an assignment, and could not fire it.
+    SourceIgnored { assignment: AssignmentId },
+    /// The next brief of a backlog cannot start.
+    BacklogStalled { assignment: AssignmentId, reason: SkipReason },
+    /// A cap on its project, or on all teams, is used up, so a run waits or has ended.
+    CapUsedUp { run: RunId },
+    /// The server's clock has jumped by so many `seconds`.
+    ClockJumped { seconds: i64 },
     /// An agent proposes work, whose brief starts with `title`.
     Proposed { proposal: String, by: String, title: String },
     /// The morning report of `day` is ready. The numbers are those of its lists.
@@ -144,6 +154,7 @@ impl NotificationKind {
             | Self::RequestUnanswered(RequestSummary { run, .. })
             | Self::OutOfBudget { run, .. }
             | Self::Expired { run }
+            | Self::CapUsedUp { run }
             | Self::PushFailing { run }
             | Self::WorkHeldBack { run }
             | Self::FollowUpStarted { run }
@@ -159,6 +170,10 @@ impl NotificationKind {
             | Self::Fired { team, .. } => Some(team),
             Self::FiringsUnstarted { .. }
             | Self::IssuesUnread { .. }
+            | Self::SourceUnread { .. }
+            | Self::SourceIgnored { .. }
+            | Self::BacklogStalled { .. }
+            | Self::ClockJumped { .. }
             | Self::Proposed { .. }
             | Self::Report { .. }
             | Self::ChangePending { .. }
@@ -172,6 +187,9 @@ impl NotificationKind {
             Self::TeamEnded { assignment, .. } => assignment.as_ref(),
             Self::Fired { assignment, .. }
             | Self::FiringsUnstarted { assignment, .. }
+            | Self::SourceUnread { assignment }
+            | Self::SourceIgnored { assignment }
+            | Self::BacklogStalled { assignment, .. }
             | Self::IssuesUnread { assignment } => Some(assignment),
             _ => None,
         }
@@ -194,11 +212,16 @@ impl NotificationKind {
             Self::RequestWaiting(summary) | Self::RequestUnanswered(summary) => {
                 format!("/requests/{}", summary.request)
             }
-            Self::FiringsUnstarted { assignment, .. } | Self::IssuesUnread { assignment } => {
+            Self::FiringsUnstarted { assignment, .. }
+            | Self::IssuesUnread { assignment }
+            | Self::SourceUnread { assignment }
+            | Self::SourceIgnored { assignment }
+            | Self::BacklogStalled { assignment, .. } => {
                 format!("/assignments/{assignment}")
             }
             Self::ChangePending { change } => format!("/changes/{change}"),
             Self::Report { day, .. } => format!("/report?day={day}"),
+            Self::CapUsedUp { .. } => "/spend".to_owned(),
             Self::PasskeysReset => "/system/passkeys".to_owned(),
             Self::Proposed { proposal, .. } => format!("/proposals/{proposal}"),
             _ => self.team().map_or_else(|| "/".to_owned(), |team| format!("/teams/{team}")),
@@ -226,7 +249,11 @@ impl NotificationKind {
             Self::AccountChanged { account, .. } => DedupKey(format!("fallback to {account}")),
             Self::PullStalled { run, cause } => DedupKey(format!("pull of {run}: {cause:?}")),
             Self::PullOpened { pull, .. } => DedupKey(format!("pull {}", pull.url)),
-            Self::FiringsUnstarted { assignment, reason, .. } => {
+            Self::CapUsedUp { .. } => DedupKey::caps(),
+            Self::ClockJumped { .. } => DedupKey("clock".to_owned()),
+            Self::SourceIgnored { assignment } => DedupKey(format!("source of {assignment}")),
+            Self::FiringsUnstarted { assignment, reason, .. }
+            | Self::BacklogStalled { assignment, reason } => {
                 DedupKey(format!("firings of {assignment}: {reason}"))
             }
             _ => return None,
@@ -264,6 +291,11 @@ impl DedupKey {
     /// The key of a pending change.
     pub fn change(id: &str) -> Self {
         Self(format!("change {id}"))
+    }
+
+    /// The key of a cap that is used up.
+    pub fn caps() -> Self {
+        Self("caps".to_owned())
     }
 
     pub(super) fn request(request: &RequestId) -> Self {

@@ -1,12 +1,12 @@
 //! The morning report: its contents, and when the next one is due.
 
 use chrono::{DateTime, NaiveDate, TimeZone, Utc};
-use kedalio_core::assignment::{AssignmentId, FiringState, SkipReason};
+use kedalio_core::assignment::{Assignment, AssignmentId, FiringState, SkipReason};
 use kedalio_core::limits::REFUSED_CONNECTIONS_MAX;
 use kedalio_core::time::{Schedule, TimeOfDay};
 use kedalio_core::{
-    CheckResult, Failure, HeldBack, RefusedConnection, Request, RunId, RunState, RunView, TeamId,
-    TeamView, Timestamp, Usd, Verification, truncate,
+    CheckResult, DelayCause, Failure, HeldBack, RefusedConnection, Request, RunId, RunState,
+    RunView, TeamId, TeamView, Timestamp, Usd, Verification, truncate,
 };
 
 use super::{Concern, NotificationKind, NotificationRecord, PullLink, RequestSummary};
@@ -33,7 +33,7 @@ bodies! {
         /// The teams that were live or had a notification: those that need the owner, and then the
         /// rest.
         pub teams: Vec<ReportedTeam>,
-        /// The firings that were missed or skipped.
+        /// The firings that were missed or skipped, and those that still cannot start.
         pub unstarted: Vec<UnstartedFirings>,
         /// The runs whose follow-ups were missed.
         pub missed_follow_ups: Vec<RunId>,
@@ -58,6 +58,9 @@ bodies! {
         /// Why its lead failed, if that is one of the known reasons.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub failure: Option<Failure>,
+        /// What holds up one of its runs, such as a spending cap.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub waiting_for: Option<DelayCause>,
         /// What its check says of its work.
         #[serde(default)]
         pub verification: Verification,
@@ -93,7 +96,7 @@ bodies! {
         pub assignment: AssignmentId,
         /// The start of its brief, or its id if it was deleted.
         pub title: String,
-        /// `missed` or `skipped`.
+        /// `missed`, `skipped` or `waiting`.
         pub state: FiringState,
         /// Why they did not start.
         pub reason: SkipReason,
@@ -203,6 +206,7 @@ impl ReportedTeam {
             title: title_of(&lead.brief),
             needs_owner: !Concern::of_team(&team, records).is_empty(),
             failure: lead.failure,
+            waiting_for: runs.clone().find_map(|run| run.waiting_for).map(|delay| delay.cause),
             verification: team.verification,
             check_result: team.check_result.clone(),
             summary: lead
@@ -236,9 +240,25 @@ impl ReportedTeam {
 }
 
 impl UnstartedFirings {
+    /// The firings of `assignment` that wait, if the next of them cannot start.
+    pub fn held_up(assignment: &Assignment, now: Timestamp) -> Option<Self> {
+        let next = assignment.startable()?;
+        Some(Self {
+            assignment: assignment.id().clone(),
+            title: assignment.id().to_string(),
+            state: FiringState::Waiting,
+            reason: next.reason?,
+            count: assignment.view(now).waiting as u64,
+            first: next.due,
+            last: next.due,
+        })
+    }
+
     /// Takes its title from its assignment's brief.
     pub fn set_title(&mut self, brief: &str) {
-        self.title = title_of(brief);
+        if !brief.trim().is_empty() {
+            self.title = title_of(brief);
+        }
     }
 
     fn group_key(&self) -> (AssignmentId, u8, u8) {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState};
+use kedalio_core::assignment::{Assignment, Audience, Firing, FiringState, Origin, SkipReason};
 use kedalio_core::{
-    Actor, Event, EventKind, FollowUpState, Limit, Outcome, PushObstacle, RequestState, RunId,
-    RunState, Team,
+    Actor, Awaited, Event, EventKind, FollowUpState, Limit, Outcome, PushObstacle, RequestState,
+    RunId, RunState, Team,
 };
 
 use super::NotificationKind::FiringsUnstarted;
@@ -137,6 +137,10 @@ impl Notification {
                 run: run.clone(),
                 cost: team.run(run).ok()?.budget.cost,
             },
+            EventKind::Capped { run }
+            | EventKind::Waiting { run, awaits: Awaited::Cap { is_used_up: true, .. } } => {
+                NotificationKind::CapUsedUp { run: run.clone() }
+            }
             EventKind::Published { run, problem: Some(_), .. } => {
                 NotificationKind::PushFailing { run: run.clone() }
             }
@@ -235,7 +239,13 @@ fn kind_of_firing(firing: &Firing) -> Option<NotificationKind> {
     let Firing { state, due, .. } = *firing;
     let assignment = firing.assignment.clone();
     match state {
+        // No grace ends a brief's wait, so nothing else would tell of it.
+        FiringState::Waiting if firing.origin == Origin::Backlog => {
+            let reason = firing.reason.filter(|reason| *reason != SkipReason::NoHost)?;
+            Some(NotificationKind::BacklogStalled { assignment, reason })
+        }
         FiringState::Waiting => None,
+        FiringState::Skipped if firing.reason == Some(SkipReason::Cancelled) => None,
         // A started firing changes again with its team, which has its own notifications.
         FiringState::Started if firing.started_at != Some(firing.changed_at) => None,
         FiringState::Started => {

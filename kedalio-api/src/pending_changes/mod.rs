@@ -8,6 +8,7 @@ mod difference;
 mod relaxation;
 
 use chrono::{DateTime, Utc};
+use kedalio_core::spending::Caps;
 use kedalio_core::{DataClass, DurationSpec, Restrictions, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +57,8 @@ pub enum ChangeTarget {
         commit: String,
         method: MergeMethod,
     },
+    /// The caps on a project, or with none those on all teams.
+    Caps { project: Option<String> },
     /// An account in the vault.
     Account { account: String },
     /// A host.
@@ -72,6 +75,7 @@ impl ChangeTarget {
             | Self::Project { project }
             | Self::RemovedProject { project }
             | Self::Merge { project, .. } => Some(project),
+            Self::Caps { project } => project.as_deref(),
             Self::Rules | Self::Account { .. } | Self::Host { .. } | Self::Passkey { .. } => None,
         }
     }
@@ -203,6 +207,13 @@ impl Preview {
     pub fn of_host(host: &str, old: &HostSettings, new: &HostSettings) -> Self {
         let target = ChangeTarget::Host { host: host.to_owned() };
         let relaxation = (old.is_sandboxed && !new.is_sandboxed).then_some(Relaxation::SandboxOff);
+        Self { differences: Difference::between(old, new), ..Self::of(target, relaxation) }
+    }
+
+    /// The preview of replacing the caps on a project, or those on all teams.
+    pub fn of_caps(project: Option<String>, old: &Caps, new: &Caps) -> Self {
+        let relaxation = new.is_looser_than(old).then_some(Relaxation::CapRaised);
+        let target = ChangeTarget::Caps { project };
         Self { differences: Difference::between(old, new), ..Self::of(target, relaxation) }
     }
 

@@ -61,6 +61,8 @@ messages! {
         McpServerSet { name: String } => "starts the MCP server {name} for a project's agents";
         /// A rule or an added directory lets programs reach any host, or files outside their tree.
         SandboxWidened { rule: String } => "widens the sandbox with {rule}";
+        /// Teams may spend more in a day or in a month.
+        CapRaised => "raises or removes a spending cap";
         /// One more machine is handed forges' tokens, with which it can push anywhere.
         HostAdded => "adds a host, which is handed forges' tokens";
         /// One more passkey can allow serious requests.

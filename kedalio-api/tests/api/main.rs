@@ -1,7 +1,9 @@
 //! Tests of the product's rules, through the crate's public interface.
 #![cfg(test)]
 
+mod backlog;
 mod checks;
+mod clock;
 mod connector;
 mod dates;
 mod default_rules;

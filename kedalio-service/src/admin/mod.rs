@@ -12,7 +12,7 @@ use crate::folder::DataFolder;
 use crate::metrics::Metrics;
 use crate::store::{Database, Store};
 use crate::vault::Vault;
-use crate::{Accounts, Forges, InUse, Result, Settings};
+use crate::{Accounts, Forges, InUse, Result, Settings, Sources};
 
 part! {
     /// The database, backups, metrics and checks.
@@ -26,6 +26,7 @@ part! {
         settings: Arc<Settings>,
         accounts: Arc<Accounts>,
         forges: Arc<Forges>,
+        sources: Arc<Sources>,
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use kedalio_api::{NewTeam, PreferencesChange};
-use kedalio_core::assignment::{Assignment, AssignmentId, Firing, FiringState, SkipReason};
+use kedalio_core::assignment::{
+    Assignment, AssignmentId, AssignmentView, Firing, FiringState, SkipReason,
+};
 use kedalio_core::validate::{Field, check_name};
 use kedalio_core::{Event, Refusal, Team, TeamId};
 use tokio::sync::Semaphore;
@@ -82,6 +84,16 @@ impl Assignments {
         Ok(firing.ok_or_else(|| NotFound::NoAssignment { id: id.clone() })?)
     }
 
+    /// Takes a firing that waits out of the queue.
+    pub async fn cancel_firing(
+        &self,
+        caller: &Caller,
+        id: &AssignmentId,
+        number: u64,
+    ) -> Result<AssignmentView> {
+        self.change_state(caller, id, |assignment, now| assignment.cancel(now, number)).await
+    }
+
     /// Each tick asks an index which assignments are due, and reads no other.
     pub(crate) async fn run_timers(self: &Arc<Self>) {
         if let Err(error) = self.save_preferences(PreferencesChange::default()).await {
@@ -136,17 +148,23 @@ impl Assignments {
 
     /// Drafts the team without the lock, and then asks the assignment whether it is still wanted.
     pub(super) async fn try_start(&self, seen: &Assignment, firing: &Firing) -> Result<()> {
-        let draft = match self.draft(seen, firing).await {
+        let mut draft = match self.draft(seen, firing).await {
             Err(error) if error.kind().is_some() => {
                 Draft::Blocked(SkipReason::CannotStart, error.to_string())
             }
             draft => draft?,
         };
         let mut transaction = self.store.begin().await?;
-        // Its name may have gone to another assignment meanwhile.
+        // It may have been edited meanwhile, or its name may have gone to another.
         let (found, now) = (transaction.assignment(seen.id()).await?, transaction.now);
-        let found = found.filter(|found| found.created_at() == seen.created_at());
+        let found = found
+            .filter(|found| (found.created_at(), found.plan()) == (seen.created_at(), seen.plan()));
         let Some(mut assignment) = found else { return Ok(()) };
+        if let Draft::Ready(team, _) = &draft
+            && let Err(refusal) = transaction.spending().await?.check_start(team)
+        {
+            draft = Draft::Blocked(SkipReason::SpendingCap, Error::from(refusal).to_string());
+        }
         let (handled, attempt) = match &draft {
             Draft::Ready(team, _) => {
                 (assignment.start(now, firing.number, team.id().clone()), Attempt::Now)

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use kedalio_core::spending::Spending;
 use kedalio_core::{Command, Event, Refusal, Reply, RunId, RunView, Team, TeamId, Timestamp};
 use tokio::sync::oneshot;
 
@@ -29,6 +30,7 @@ pub(super) struct Job {
 /// A team that is up to date, and that nobody else can touch.
 pub(crate) struct LockedTeam<'a> {
     team: &'a mut Team,
+    spending: &'a mut Spending,
     now: Timestamp,
     pub(crate) is_assignment_closed: bool,
     events: Vec<Event>,
@@ -43,7 +45,7 @@ struct Batch {
 
 impl LockedTeam<'_> {
     pub(crate) fn handle(&mut self, command: Command) -> Result<Reply> {
-        let handled = self.team.handle(self.now, command)?;
+        let handled = self.spending.handle(self.team, self.now, command)?;
         self.events.extend(handled.events);
         Ok(handled.reply)
     }
@@ -133,6 +135,9 @@ impl TeamCache {
         self.top_up(jobs);
         let handles: Vec<_> = jobs.keys().map(|id| self.slots.handle_on(id)).collect();
         let team_rows = transaction.team_rows(jobs.keys().collect()).await?;
+        let has_caps = team_rows.values().any(|row| row.has_caps);
+        let mut spending =
+            if has_caps { transaction.spending().await? } else { Spending::default() };
         let mut changed = Vec::new();
         for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
             let mut entry = handle.cached().lock().await;
@@ -143,7 +148,7 @@ impl TeamCache {
                 entry.take_if(|cached| cached.stored.version > row.version);
                 self.refresh(handle, &mut entry, row.version).await?;
                 let mut cached = entry.take().expect("it has just been loaded");
-                let events = self.run_jobs(&mut cached, row, jobs, waiting).await?;
+                let events = self.run_jobs(&mut cached, row, &mut spending, jobs, waiting).await?;
                 Ok::<_, Error>((cached, row, events))
             };
             match opened.await {
@@ -179,13 +184,15 @@ impl TeamCache {
         &self,
         cached: &mut CachedTeam,
         &TeamRow { is_assignment_closed, revision, .. }: &TeamRow,
+        spending: &mut Spending,
         jobs: &mut Vec<Job>,
         waiting: &mut Vec<oneshot::Sender<Result<()>>>,
     ) -> Result<Vec<Event>> {
         let governance = self.new_governance(cached, revision).await?;
         let (team, now) = (&mut cached.stored.team, now());
         let was_live = team.is_live();
-        let mut locked = LockedTeam { team, now, is_assignment_closed, events: Vec::new() };
+        let mut locked =
+            LockedTeam { team, spending, now, is_assignment_closed, events: Vec::new() };
         if is_assignment_closed {
             locked.handle(Command::CloseFollowUps)?;
         }

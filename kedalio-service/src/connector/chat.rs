@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use crate::AssignmentSetup;
 use chrono::NaiveDate;
+use kedalio_api::AssignmentChange;
+use kedalio_api::backlog::NewBriefs;
 use kedalio_api::connector::{
-    Proposal, ProposedWork, REPEAT_WINDOW, Scope, check_assignment, check_no_secret, check_project,
-    check_team, similar_names,
+    Proposal, ProposedWork, REPEAT_WINDOW, Scope, check_assignment, check_assignment_change,
+    check_no_secret, check_project, check_team, similar_names,
 };
 use kedalio_api::notifications::Report;
 use kedalio_api::pending_changes::PendingChange;
@@ -228,12 +231,35 @@ impl Chat {
         check_assignment(&new)?;
         self.project(&new.project).await?;
         new.key = Some(self.key(new.key.take(), &("assignment", &new)).await?);
-        let added = self.connector.assignments.add(caller, new).await?;
+        self.outcome_of(self.connector.assignments.add(caller, new).await?).await
+    }
+
+    /// Changes some of an assignment's settings. Gives it, with what the owner should know.
+    pub async fn edit_assignment(
+        &self,
+        name: &str,
+        change: AssignmentChange,
+    ) -> Result<(AssignmentView, Vec<String>)> {
+        let (caller, id) = (self.working()?, self.assignment_id(name).await?);
+        check_assignment_change(self.connector.store.load_assignment(&id).await?.plan(), &change)?;
+        self.outcome_of(self.connector.assignments.edit(caller, &id, change).await?).await
+    }
+
+    /// Queues briefs in a project's backlog, unless the same call has.
+    pub async fn queue(&self, mut new: NewBriefs) -> Result<AssignmentView> {
+        let caller = self.working()?;
+        check_no_secret(&new)?;
+        self.project(&new.project).await?;
+        new.key = Some(self.key(new.key.take(), &("briefs", &new)).await?);
+        self.connector.assignments.queue(caller, new).await
+    }
+
+    async fn outcome_of(&self, added: AssignmentSetup) -> Result<(AssignmentView, Vec<String>)> {
         let by_hand = "the owner must add its webhook on the forge by hand, with a new secret from \
                        its page in the app";
         let mut warnings: Vec<_> = added.warnings.iter().map(ToString::to_string).collect();
         warnings.extend(added.webhook_steps.map(|_| by_hand.to_owned()));
-        Ok((self.connector.assignments.get(caller, &added.id).await?, warnings))
+        Ok((self.connector.assignments.get(&self.caller, &added.id).await?, warnings))
     }
 
     /// Fires an assignment at once, or finds the firing that the same call made.

@@ -44,6 +44,7 @@ impl Connector {
             let approved = Proposal { state, team: started, ..proposal };
             // One transaction, so that a proposal starts at most one team.
             let mut transaction = self.store.begin().await?;
+            transaction.spending().await?.check_start(&team)?;
             if transaction.insert_team(&team, &events, None).await?
                 && transaction.close_proposal(&approved).await?
             {

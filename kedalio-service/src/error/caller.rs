@@ -24,6 +24,10 @@ messages! {
             => "there is no forge {name:?}; `kedalio forge add` saves one";
         NoAssignment { id: AssignmentId }
             => "there is no assignment {id}; `kedalio assignments` lists them";
+        NoMailbox { name: String } => "there is no mailbox {name:?}; `kedalio mailbox add` saves one";
+        NoCalendar { name: String }
+            => "there is no calendar {name:?}; `kedalio calendar add` saves one";
+        NoSource { name: String } => "there is no mailbox or calendar {name:?}";
         NoConnection => "there is no connection with that id";
         NoProposal { id: String } => "there is no proposal {id:?}";
         NoTeam { id: TeamId } => "there is no team {id}";
@@ -99,8 +103,13 @@ messages! {
             => "the project {project} uses the forge {name}; give it another first";
         AccountInUse { project: String, name: String }
             => "the project {project} uses the account {name}; give it another first";
+        ProjectHasBacklog { id: AssignmentId, name: String } => "{name} has a backlog already, {id}";
+        SourceInUse { id: AssignmentId, name: String }
+            => "the assignment {id} reads {name}; give it another trigger, or close it first";
+        SourceOfOtherKind { name: String }
+            => "a mailbox and a calendar cannot both be called {name}; choose another name";
         AssignmentExists { id: AssignmentId }
-            => "there is already an assignment {id}; delete it, or choose another name";
+            => "there is already an assignment {id}; edit it, or choose another name";
         TooManyProposals { max: usize }
             => "{max} proposals already wait for the owner; propose this once some are answered";
         ProposalApproved { id: String, team: TeamId }

@@ -9,7 +9,9 @@ use std::{fmt, io};
 use kedalio_api::ApiRefusal;
 use kedalio_api::connector::oauth::OAuthError;
 use kedalio_api::pending_changes::Relaxation;
+use kedalio_calendar::CalendarError;
 use kedalio_core::{Refusal, RefusalKind, RequestId, messages};
+use kedalio_mail::MailError;
 use serde::Serialize;
 
 pub use self::caller::{
@@ -51,6 +53,8 @@ messages! {
         ..Repository(RepositoryError);
         ..Settings(SettingsError);
         ..Forge(ForgeError);
+        ..Mail(MailError);
+        ..Calendar(CalendarError);
         ..Channel(ChannelError);
         ..Vault(VaultError);
         ..Database(DatabaseError);
@@ -99,7 +103,8 @@ impl From<sqlx::Error> for Error {
 impl Error {
     /// Whether it can go away by itself.
     pub(crate) fn is_transient(&self) -> bool {
-        matches!(self.code(), "forge_down" | "forge_rate" | "queue_full") || self.kind().is_none()
+        matches!(self.code(), "forge_down" | "forge_rate" | "source_down" | "queue_full")
+            || self.kind().is_none()
     }
 
     /// A stable name for programs to match on.
@@ -163,6 +168,9 @@ impl Error {
             }
             Self::Forge(_) => ("forge", RefusalKind::Conflict),
             Self::Undelivered { .. } | Self::Channel(_) => ("undelivered", RefusalKind::Conflict),
+            Self::Mail(error) if error.is_transient() => ("source_down", RefusalKind::Conflict),
+            Self::Calendar(error) if error.is_transient() => ("source_down", RefusalKind::Conflict),
+            Self::Mail(_) | Self::Calendar(_) => ("source", RefusalKind::Invalid),
             Self::Vault(_) => ("vault", RefusalKind::Conflict),
             Self::TeamIdTaken
             | Self::Interrupted
@@ -195,6 +203,9 @@ mod tests {
             untranslated::<ForgeObjection>(),
             untranslated::<SecretPurpose>(),
             untranslated::<SetupNotice>(),
+            untranslated::<kedalio_calendar::CalendarNotice>(),
+            untranslated::<kedalio_mail::MailNotice>(),
+            untranslated::<kedalio_mail::ProofFault>(),
         ];
         assert_eq!([untranslated::<Error>(), nested.concat()].concat(), [""; 0]);
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use chrono::{NaiveDate, TimeDelta};
-use kedalio_api::notifications::{LastReport, Notification, Report, ReportedTeam};
+use kedalio_api::notifications::{
+    LastReport, Notification, Report, ReportedTeam, UnstartedFirings,
+};
 use kedalio_core::{TeamId, Timestamp};
 
 use super::Notifications;
@@ -104,6 +106,10 @@ impl Notifications {
         let requests = store.requests(&RequestFilter::awaiting_owner(), u32::MAX).await?;
 
         let mut report = Report::new((since, until), &entries, teams, &requests);
+        for id in store.startable_assignments().await? {
+            let found = store.assignment(&id).await?;
+            report.unstarted.extend(found.and_then(|it| UnstartedFirings::held_up(&it, until)));
+        }
         for unstarted in &mut report.unstarted {
             if let Some(assignment) = store.assignment(&unstarted.assignment).await? {
                 unstarted.set_title(&assignment.plan().brief);

@@ -1,5 +1,6 @@
 //! The sentence for each kind of notification, from `notifications.ftl` in kedalio-text.
 
+use chrono::TimeDelta;
 use kedalio_api::notifications::{NotificationKind, RequestSummary};
 use kedalio_core::assignment::AssignmentId;
 use kedalio_core::time::LOCAL_TIME_FORMAT;
@@ -100,6 +101,29 @@ pub(super) fn sentence(
         NotificationKind::IssuesUnread { assignment } => {
             t!(localizer, "notification-issues-unread", assignment = called(assignment))
         }
+        NotificationKind::SourceUnread { assignment } => {
+            t!(localizer, "notification-source-unread", assignment = called(assignment))
+        }
+        NotificationKind::SourceIgnored { assignment } => {
+            t!(localizer, "notification-source-ignored", assignment = called(assignment))
+        }
+        NotificationKind::BacklogStalled { assignment, reason } => {
+            t!(
+                localizer,
+                "notification-backlog-stalled",
+                assignment = called(assignment),
+                reason = name(reason)
+            )
+        }
+        NotificationKind::CapUsedUp { run } => {
+            t!(localizer, "notification-cap-used-up", run = name(run))
+        }
+        NotificationKind::ClockJumped { seconds } => t!(
+            localizer,
+            "notification-clock-jumped",
+            direction = if *seconds < 0 { "back" } else { "ahead" },
+            length = localizer.duration(TimeDelta::seconds(seconds.abs())),
+        ),
         NotificationKind::Proposed { by, title, .. } => {
             t!(localizer, "notification-proposed", by = by, title = title)
         }
@@ -139,7 +163,7 @@ mod tests {
             "pull": {"number": 7, "url": "https://forge.example"}, "assignment": "nightly",
             "outcome": "done", "state": "missed", "reason": "no_host", "count": 1, "until": at,
             "first": at, "last": at, "day": "2027-01-04", "needs_owner": 1, "teams": 2,
-            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up", "change": "c1",
+            "unstarted": 0, "proposal": "p1", "by": "Aide", "title": "Tidy up", "change": "c1", "seconds": 600,
             "cause": if kind == "outage" { "network" } else { "not_opened" },
         }))
         .unwrap()

@@ -11,7 +11,7 @@ use crate::gate::{close_change, require_found, require_pending};
 use crate::store::{ChallengeBinding, Operation, Store, StoredChange};
 use crate::{
     Accounts, Auth, Caller, Challenge, DamagedData, Forges, Hosts, Projects, Result,
-    SignedChallenge,
+    SignedChallenge, Spend,
 };
 
 part! {
@@ -23,6 +23,7 @@ part! {
         forges: Arc<Forges>,
         projects: Arc<Projects>,
         hosts: Arc<Hosts>,
+        spend: Arc<Spend>,
     }
 }
 
@@ -92,6 +93,7 @@ impl PendingChanges {
             Operation::ChangeHost { name, change } => {
                 drop(self.hosts.change(caller, &name, change).await?);
             }
+            Operation::ChangeCaps(change) => drop(self.spend.change_caps(caller, change).await?),
             Operation::AddPasskey(passkey) => drop(self.auth.save_passkey(caller, *passkey).await?),
             Operation::RemovePasskey { id } => drop(self.auth.remove_passkey(caller, &id).await?),
             Operation::Closed => return Err(DamagedData::ChangeWithoutOperation.into()),

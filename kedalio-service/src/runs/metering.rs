@@ -23,7 +23,9 @@ impl Runs {
             let command = Command::HoldCall { run: run.clone(), id, bound, price: boxed };
             let Err(error) = team.handle(command) else { return Ok(team.held(run, &name)?) };
             match error.refusal() {
-                Some(Refusal::LimitReached { limit: Limit::Cost, .. }) => Ok(None),
+                Some(
+                    Refusal::LimitReached { limit: Limit::Cost, .. } | Refusal::CapReached { .. },
+                ) => Ok(None),
                 _ => Err(error),
             }
         });

@@ -9,14 +9,16 @@ mod metering;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::clock::wait_until;
 use kedalio_api::{
     AuditEntry, Checks, Continuation, DelayReport, EndTurn, Ending, Failing, Hold, MarkRead,
     NewMessage, NewQuestion, Push, Shortfall, Spend, StartedRun, WaitResult,
 };
 use kedalio_core::{
-    Actor, Awaited, CallLocation, ChildSpec, Command, Event, Extension, HiddenPaths, InboxEntry,
-    Outcome, Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
+    Actor, Awaited, CallLocation, ChildSpec, Command, DelayCause, Event, Extension, HiddenPaths,
+    InboxEntry, Outcome, Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
 };
+use tokio::time::Instant;
 
 pub(crate) use self::audit::AuditTrail;
 use self::audit::AuditedCall;
@@ -32,6 +34,8 @@ const PAGE_MAX: u32 = 200;
 
 /// The most calls that one batch of checks can hold.
 const CHECKS_MAX: usize = 1_000;
+
+const CAPS_CHECKED_EVERY: Duration = Duration::from_secs(1);
 
 part! {
     /// Runs: their tool calls, money, messages and follow-ups.
@@ -155,12 +159,24 @@ impl Runs {
         Shortfall { needs }: Shortfall,
         timeout: Duration,
     ) -> Result<RunView> {
-        self.own_command(caller, run, |run| Command::AwaitMoney { run, needs }).await?;
-        let read = |team: &Team| {
-            let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
-            Ok(wait_if(waits, team.run(run)?))
-        };
-        self.cache.watch_team(run.team(), timeout, read).await
+        let until = wait_until(timeout);
+        loop {
+            let view =
+                self.own_command(caller, run, |run| Command::AwaitMoney { run, needs }).await?;
+            let left = until.saturating_duration_since(Instant::now());
+            if view.waiting_for.is_none_or(|delay| delay.cause != DelayCause::SpendingCap) {
+                let read = |team: &Team| {
+                    let waits = matches!(team.awaited(run)?, Some(Awaited::Money(_)));
+                    Ok(wait_if(waits, team.run(run)?))
+                };
+                return self.cache.watch_team(run.team(), left, read).await;
+            }
+            if left.is_zero() {
+                return Ok(view);
+            }
+            // Room under a cap comes from other teams, the calendar or the owner.
+            tokio::time::sleep(left.min(CAPS_CHECKED_EVERY)).await;
+        }
     }
 
     /// Raises a run's cost or deadline.

@@ -2,13 +2,16 @@
 
 use kedalio_api::notifications::assignment_title;
 use kedalio_core::assignment::{
-    Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, Plan, When,
+    Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, Plan,
 };
 use kedalio_core::{Digest, TeamId, Timestamp};
 use sqlx::AnyConnection;
 
 use super::{Store, Transaction, from_json, to_json};
 use crate::{Error, NotFound, Result};
+
+const FIRING_OF_EVENT: &str = "SELECT body FROM firings WHERE assignment = $1 AND event = $2";
+const FOLLOWERS: &str = "SELECT id FROM assignments WHERE follows = $1 AND is_open = 1 ORDER BY id";
 
 impl Store {
     pub(crate) async fn assignment(&self, id: &AssignmentId) -> Result<Option<Assignment>> {
@@ -33,6 +36,17 @@ impl Store {
         Ok(assignments)
     }
 
+    /// The open assignments that come after this one.
+    pub(crate) async fn followers(&self, id: &AssignmentId) -> Result<Vec<AssignmentId>> {
+        query!(FOLLOWERS, id).parsed(&self.readers).await
+    }
+
+    pub(crate) async fn startable_assignments(&self) -> Result<Vec<AssignmentId>> {
+        query!("SELECT id FROM assignments WHERE is_startable = 1 ORDER BY id")
+            .parsed(&self.readers)
+            .await
+    }
+
     pub(crate) async fn assignments_due(&self, now: Timestamp) -> Result<Vec<AssignmentId>> {
         let sql = "SELECT id FROM assignments WHERE wake_at <= $1 ORDER BY wake_at";
         query!(sql, now).parsed(&self.readers).await
@@ -53,6 +67,10 @@ impl Store {
 
     pub(crate) async fn firing_of_team(&self, team: &TeamId) -> Result<Option<Firing>> {
         query!("SELECT body FROM firings WHERE team = $1", team).body(&self.readers).await
+    }
+
+    pub(crate) async fn has_fired(&self, id: &AssignmentId, event: &str) -> Result<bool> {
+        Ok(query!(FIRING_OF_EVENT, id, event).body::<Firing>(&self.readers).await?.is_some())
     }
 
     /// The outside data of a firing that waits.
@@ -130,8 +148,7 @@ impl Transaction {
         id: &AssignmentId,
         event: &str,
     ) -> Result<Option<Firing>> {
-        let sql = "SELECT body FROM firings WHERE assignment = $1 AND event = $2";
-        query!(sql, id, event).body(self.connection()).await
+        query!(FIRING_OF_EVENT, id, event).body(self.connection()).await
     }
 
     pub(crate) async fn add_assignment(
@@ -140,7 +157,7 @@ impl Transaction {
         key: Option<&(String, Digest)>,
     ) -> Result<()> {
         let Plan { project, when, .. } = assignment.plan();
-        let follows = if let When::After { after, .. } = when { Some(after) } else { None };
+        let follows = when.leader();
         let (key, digest) = key.map(|(key, digest)| (key, digest.as_str())).unzip();
         let sql = "INSERT INTO assignments (id, created_at, project, kind, follows, start_key,
                    start_digest, is_open, is_startable, version, body)
@@ -148,6 +165,21 @@ impl Transaction {
         let insert =
             query!(sql, assignment.id(), self.now, project, when.kind(), follows, key, digest);
         insert.run(self.connection()).await
+    }
+
+    /// Brings the columns that are read off its plan up to date.
+    pub(crate) async fn relist_assignment(&mut self, assignment: &Assignment) -> Result<()> {
+        let Plan { project, when, .. } = assignment.plan();
+        let sql = "UPDATE assignments SET project = $1, kind = $2, follows = $3 WHERE id = $4";
+        query!(sql, project, when.kind(), when.leader(), assignment.id())
+            .run(self.connection())
+            .await
+    }
+
+    pub(crate) async fn backlog_of(&mut self, project: &str) -> Result<Option<AssignmentId>> {
+        let sql =
+            "SELECT id FROM assignments WHERE kind = 'backlog' AND is_open = 1 AND project = $1";
+        Ok(query!(sql, project).parsed(self.connection()).await?.pop())
     }
 
     /// Stores the events that have just brought an assignment to its present state.
@@ -197,8 +229,7 @@ impl Transaction {
 
     /// The open assignments that come after this one.
     pub(crate) async fn followers(&mut self, id: &AssignmentId) -> Result<Vec<AssignmentId>> {
-        let sql = "SELECT id FROM assignments WHERE follows = $1 AND is_open = 1";
-        query!(sql, id).parsed(self.connection()).await
+        query!(FOLLOWERS, id).parsed(self.connection()).await
     }
 
     /// Records the id of the event that made a firing, and its outside data if the firing waits.

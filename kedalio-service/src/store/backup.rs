@@ -17,7 +17,7 @@ use crate::{Error, InUse, Result};
 /// Counts what somebody has saved or started, as opposed to what a server writes about itself.
 /// It reads in every format.
 const COUNT_WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
-    WHERE kind NOT IN ('first_run', 'host', 'own_host', 'preferences', 'public_url'))";
+    WHERE kind NOT IN ('clock', 'first_run', 'host', 'own_host', 'preferences', 'public_url'))";
 /// The tables that can have rows before that. A restore replaces these, and no other.
 const BOOTSTRAP_TABLES: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
 

@@ -21,6 +21,14 @@ impl Store {
         follow_ups.extend(query!(past, project, settled_max).bodies(&self.readers).await?);
         Ok(follow_ups)
     }
+
+    /// Those that the teams of an assignment have ahead.
+    pub(crate) async fn follow_ups_of(&self, assignment: &AssignmentId) -> Result<Vec<FollowUp>> {
+        let sql =
+            "SELECT follow_ups.body FROM follow_ups JOIN firings ON firings.team = follow_ups.team
+                   WHERE is_settled = 0 AND assignment = $1 ORDER BY due_at";
+        query!(sql, assignment).bodies(&self.readers).await
+    }
 }
 
 pub(super) async fn list_follow_up(

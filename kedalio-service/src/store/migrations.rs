@@ -21,6 +21,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("connections", include_str!("../../migrations/0011_connections.sql")),
     ("pull requests", include_str!("../../migrations/0012_pull_requests.sql")),
     ("conversations", include_str!("../../migrations/0013_conversations.sql")),
+    ("spending", include_str!("../../migrations/0014_spending.sql")),
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {

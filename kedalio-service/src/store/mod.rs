@@ -25,11 +25,14 @@ mod outbox;
 mod pending_changes;
 mod proposals;
 mod pull_watches;
+mod readers;
 mod records;
 mod reports;
 mod retention;
+mod rewind;
 mod sessions;
 mod settings;
+mod spend;
 mod team_events;
 mod team_history;
 mod teams;
@@ -61,11 +64,13 @@ pub use self::listings::RequestFilter;
 use self::outages::Outages;
 pub(crate) use self::outbox::{Channel, Ntfy, OutboxEntry, StoredChannel, WebPushChannel};
 pub(crate) use self::pending_changes::{Operation, StoredChange};
+pub(crate) use self::readers::{Position, ReaderProgress};
 pub(crate) use self::records::{
     FirstFolder, FirstRun, RemovedProject, SavedAccount, SavedForge, SavedPasskey, SavedRegistry,
-    SavedSecrets, SealedKey, Setting, StoredPreferences,
+    SavedSecrets, SavedSource, SealedKey, Setting, SourceSettings, StoredPreferences,
 };
 pub(crate) use self::settings::LockedSettings;
+pub(crate) use self::spend::CAPS;
 pub(crate) use self::teams::{StoredTeam, TeamChange, TeamRow};
 pub(crate) use self::tokens::{Role, StoredToken};
 pub(crate) use self::transaction::Transaction;

@@ -2,6 +2,7 @@
 
 use kedalio_api::notifications::Notification;
 use kedalio_api::pending_changes::PendingChange;
+use kedalio_api::spend::CapsChange;
 use kedalio_api::{HostChange, Merge, NewHost, ProjectChange, RuleEdit};
 use kedalio_core::{Restrictions, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,7 @@ pub(crate) enum Operation {
         project: String,
         saved: SavedRegistry,
     },
+    ChangeCaps(CapsChange),
     AddHost(NewHost),
     ChangeHost {
         name: String,

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use kedalio_api::clock::ClockLog;
 use kedalio_api::{
     Account, Forge, HostReport, HostSettings, PasskeyView, Preferences, Project, PublicUrl,
-    Registry,
+    Registry, Source,
 };
 use kedalio_core::metering::Price;
+use kedalio_core::spending::SpendingCaps;
 use kedalio_core::{Digest, Restrictions, Timestamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,7 @@ macro_rules! settings {
 }
 
 settings! {
+    ClockLog => "clock",
     FirstFolder => "own_host",
     FirstRun => "first_run",
     HostReport => "host",
@@ -40,7 +43,9 @@ settings! {
     SavedForge => "forge",
     SavedPasskey => "passkey",
     SavedSecrets => "project_secrets",
+    SavedSource => "source",
     SealedKey => "push_key",
+    SpendingCaps => "caps",
     StoredPreferences => "preferences",
 }
 
@@ -84,6 +89,21 @@ pub(crate) struct SavedSecrets {
 pub(crate) struct SavedRegistry {
     pub(crate) registry: Registry,
     pub(crate) token: Sealed,
+}
+
+/// A mailbox with its password or token, or a calendar with its address and password.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedSource {
+    pub(crate) view: Source,
+    pub(crate) settings: SourceSettings,
+    pub(crate) secret: Sealed,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SourceSettings {
+    Mailbox(kedalio_mail::Mailbox),
+    Calendar(kedalio_calendar::Calendar),
 }
 
 #[derive(Serialize, Deserialize)]

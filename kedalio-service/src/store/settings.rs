@@ -109,6 +109,15 @@ async fn write<T: Setting>(executor: impl AnyExecutor<'_>, name: &str, setting: 
 }
 
 impl Transaction {
+    pub(crate) async fn setting<T: Setting>(&mut self, name: &str) -> Result<Option<T>> {
+        read(self.connection(), name).await
+    }
+
+    /// For a setting that governs no team, since it does not raise the revision of the rules.
+    pub(crate) async fn put_setting<T: Setting>(&mut self, name: &str, value: &T) -> Result<()> {
+        write(self.connection(), name, value).await
+    }
+
     pub(crate) async fn preferences(&mut self) -> Result<Option<StoredPreferences>> {
         read(self.connection(), PREFERENCES).await
     }

@@ -9,6 +9,7 @@ use sqlx::AnyConnection;
 use super::follow_ups::list_follow_up;
 use super::hosts::list_hosted_run;
 use super::query::execute_rows;
+use super::spend::held_by;
 use super::team_history::{note_end, note_spend};
 use super::{Transaction, advance, to_json};
 use crate::Result;
@@ -38,14 +39,14 @@ pub(super) async fn append(
         }
         note_end(connection, team, last_id, events).await?;
         super::pull_watches::note_done(connection, team, events).await?;
-        teams.push([id.into(), version.into(), team.poll_timeout().into()]);
+        teams.push([id.into(), version.into(), team.poll_timeout().into(), held_by(team).into()]);
         sizes.push(bytes);
     }
     let sql = "INSERT INTO events (id, team, version, body) VALUES {rows}";
     execute_rows(connection, sql, bodies).await?;
-    let sql = "WITH changed (id, version, wake_at) AS (VALUES {rows})
-               UPDATE teams SET version = changed.version, wake_at = changed.wake_at
-               FROM changed WHERE teams.id = changed.id";
+    let sql = "WITH changed (id, version, wake_at, held) AS (VALUES {rows})
+               UPDATE teams SET version = changed.version, wake_at = changed.wake_at,
+               held = changed.held FROM changed WHERE teams.id = changed.id";
     execute_rows(connection, sql, teams).await?;
     note_spend(connection, batch).await?;
     Ok((ids, sizes))

@@ -43,7 +43,7 @@ pub(super) async fn note_spend(
     let mut totals = Vec::new();
     for Appended { team, events, .. } in batch {
         if let Some(Event { at, .. }) = events.iter().rfind(books) {
-            let total = i64::try_from(team.run(&team.lead())?.spent.as_nanos()).unwrap_or(i64::MAX);
+            let total = super::spend::nanos(team.run(&team.lead())?.spent);
             totals.push([team.id().into(), (*at).into(), total.into()]);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use kedalio_core::assignment::Firing;
-use kedalio_core::{Event, Team, TeamId};
+use kedalio_core::{Event, RunId, Team, TeamId, Usd};
 use sqlx::FromRow;
 
 use super::query::fetch_rows;
@@ -22,6 +22,8 @@ pub(crate) struct StoredTeam {
     pub(crate) team: Team,
     /// How many events it has.
     pub(crate) version: i64,
+    /// What each run had spent at that version.
+    pub(super) booked: HashMap<RunId, Usd>,
     snapshot_bytes: usize,
     bytes_since_snapshot: usize,
 }
@@ -31,6 +33,8 @@ pub(crate) struct TeamRow {
     pub(crate) version: i64,
     /// The revision of the settings.
     pub(crate) revision: i64,
+    /// Whether any spending cap is set.
+    pub(crate) has_caps: bool,
     pub(crate) is_assignment_closed: bool,
     /// The firing that started it.
     pub(crate) firing: Option<Firing>,
@@ -44,6 +48,13 @@ pub(crate) struct TeamChange<'a> {
     pub(crate) firing: Option<&'a Firing>,
 }
 
+impl StoredTeam {
+    fn new(team: Team, version: i64, snapshot_bytes: usize, bytes_since_snapshot: usize) -> Self {
+        let booked = team.spent_by_run().map(|(run, spent)| (run.clone(), spent)).collect();
+        Self { team, version, booked, snapshot_bytes, bytes_since_snapshot }
+    }
+}
+
 impl Store {
     pub(crate) async fn load_team(&self, id: &TeamId) -> Result<StoredTeam> {
         let sql = "SELECT version, body FROM snapshots WHERE team = $1";
@@ -55,25 +66,27 @@ impl Store {
             let (events, bytes_since_snapshot) = self.events_of_team(id, version).await?;
             let team = team.caught_up(&events).map_err(Error::damaged)?;
             let (version, snapshot_bytes) = (version + events.len() as i64, body.len());
-            return Ok(StoredTeam { team, version, snapshot_bytes, bytes_since_snapshot });
+            return Ok(StoredTeam::new(team, version, snapshot_bytes, bytes_since_snapshot));
         }
         let (events, bytes_since_snapshot) = self.events_of_team(id, 0).await?;
         if events.is_empty() {
             return Err(NotFound::NoTeam { id: id.clone() }.into());
         }
         let (team, version) = (Team::replay(&events).map_err(Error::damaged)?, events.len() as i64);
-        Ok(StoredTeam { team, version, snapshot_bytes: 0, bytes_since_snapshot })
+        Ok(StoredTeam::new(team, version, 0, bytes_since_snapshot))
     }
 
     /// Applies the events that a copy of a team lacks.
     pub(crate) async fn catch_team_up(&self, stored: StoredTeam) -> Result<StoredTeam> {
         let (events, bytes) = self.events_of_team(stored.team.id(), stored.version).await?;
-        Ok(StoredTeam {
-            team: stored.team.continued(&events).map_err(Error::damaged)?,
-            version: stored.version + events.len() as i64,
-            bytes_since_snapshot: stored.bytes_since_snapshot + bytes,
-            ..stored
-        })
+        let team = stored.team.continued(&events).map_err(Error::damaged)?;
+        let version = stored.version + events.len() as i64;
+        Ok(StoredTeam::new(
+            team,
+            version,
+            stored.snapshot_bytes,
+            stored.bytes_since_snapshot + bytes,
+        ))
     }
 
     /// A team's events after a version, with their size in bytes.
@@ -96,15 +109,25 @@ impl Transaction {
         let sql = "SELECT id, version, is_assignment_closed,
                    (SELECT body FROM firings WHERE team = id),
                    (SELECT value FROM counters WHERE name = 'format'),
-                   (SELECT value FROM counters WHERE name = 'rules')
+                   (SELECT value FROM counters WHERE name = 'rules'),
+                   (SELECT COUNT(*) FROM settings WHERE kind = 'caps')
                    FROM teams WHERE id IN ({rows})";
         let ids = ids.into_iter().map(|id| [id.into()]).collect();
         let row = |row| {
-            let (id, version, is_closed, firing, format, revision) =
-                <(String, i64, i64, Option<String>, i64, i64)>::from_row(&row)?;
+            let (id, version, is_closed, firing, format, revision, caps) =
+                <(String, i64, i64, Option<String>, i64, i64, i64)>::from_row(&row)?;
             migrations::check(format)?;
             let firing = firing.as_deref().map(from_json).transpose()?;
-            Ok((id, TeamRow { version, revision, is_assignment_closed: is_closed != 0, firing }))
+            Ok((
+                id,
+                TeamRow {
+                    version,
+                    revision,
+                    has_caps: caps > 0,
+                    is_assignment_closed: is_closed != 0,
+                    firing,
+                },
+            ))
         };
         fetch_rows(self.connection(), sql, ids).await?.into_iter().map(row).collect()
     }
@@ -120,6 +143,7 @@ impl Transaction {
             events,
         });
         let (ids, sizes) = append(self.connection(), &appended.collect::<Vec<_>>()).await?;
+        super::spend::book(self.connection(), changes).await?;
         for (TeamChange { stored, events, .. }, bytes) in changes.iter_mut().zip(sizes) {
             stored.version += events.len() as i64;
             stored.bytes_since_snapshot += bytes;

@@ -75,6 +75,15 @@ impl Transaction {
         query!(sql, id, address_hash, secret.map(to_json)).run(self.connection()).await
     }
 
+    pub(crate) async fn rekey_webhook(
+        &mut self,
+        id: &AssignmentId,
+        secret: Option<&Sealed>,
+    ) -> Result<()> {
+        let sql = "UPDATE hooks SET secret = $1 WHERE assignment = $2";
+        query!(sql, secret.map(to_json), id).run(self.connection()).await
+    }
+
     pub(crate) async fn add_watch(&mut self, watch: &Watch) -> Result<()> {
         let sql = "INSERT INTO watches (name, assignment, is_open, secret, due_at, taken_until,
                    progress) VALUES ($1, $2, 1, $3, 0, 0, $4)";
@@ -83,10 +92,11 @@ impl Transaction {
         statement.run(self.connection()).await
     }
 
-    /// Deletes a closed assignment's webhook, and makes its watch due to clean up the forge.
+    /// Deletes an assignment's webhook and reader, and makes its watch due to clean up the forge.
     pub(crate) async fn close_triggers(&mut self, id: &AssignmentId) -> Result<()> {
         for sql in [
             "DELETE FROM hooks WHERE assignment = $1",
+            "DELETE FROM readers WHERE assignment = $1",
             "UPDATE watches SET is_open = 0, due_at = 0 WHERE assignment = $1 AND is_open = 1",
         ] {
             query!(sql, id).run(self.connection()).await?;

@@ -76,6 +76,7 @@ impl Teams {
     async fn create(&self, new: NewTeam, key: Option<(&str, &Digest)>) -> Result<TeamId> {
         let (team, events) = self.prepare_team(new).await?;
         let mut transaction = self.store.begin().await?;
+        transaction.spending().await?.check_start(&team)?;
         if !transaction.insert_team(&team, &events, key).await? {
             drop(transaction);
             return self.team_started_by(key).await?.ok_or(Error::TeamIdTaken);

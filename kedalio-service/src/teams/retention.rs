@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use kedalio_api::clock::ClockLog;
 use kedalio_core::Timestamp;
 
 use super::Teams;
 use crate::background::BackgroundJob;
-use crate::clock::now;
+use crate::clock::{CLOCK_LOG, now};
 use crate::{Error, InvalidInput, Result};
 
 const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
@@ -33,7 +34,12 @@ impl Teams {
     /// Removes teams as they pass their retention. It never returns.
     pub async fn run_retention(&self, Retention(span): Retention) {
         let job = BackgroundJob::new(&self.store, "retention");
-        job.repeat(CHECK_EVERY, || self.forget_teams_ended_before(now() - span)).await;
+        job.repeat(CHECK_EVERY, || async {
+            // A clock that is ahead must delete nothing.
+            let log: ClockLog = self.store.setting(CLOCK_LOG).await?.unwrap_or_default();
+            self.forget_teams_ended_before(log.certain_time(now()) - span).await
+        })
+        .await;
     }
 
     async fn forget_teams_ended_before(&self, cutoff: Timestamp) -> Result<()> {

@@ -68,15 +68,15 @@ impl Triggers {
         Ok(Receipt { firing: Some(firing) })
     }
 
-    /// How an assignment's watch is doing, if it is open and on a label.
+    /// How an assignment's watch is doing, if it is open and on a label, a mailbox or a calendar.
     pub async fn watch(&self, caller: &Caller, id: &AssignmentId) -> Result<Option<WatchStatus>> {
         caller.owner()?;
         self.store.load_assignment(id).await?;
-        let Some(watch) = self.open_watch(id).await? else { return Ok(None) };
+        let Some(watch) = self.open_watch(id).await? else { return self.reader_status(id).await };
         let is_silent = watch.heard_at.is_none() && self.steps_for(&watch).await?.is_some();
         let silence = is_silent.then(|| SetupNotice::WebhookSilent { id: id.clone() });
         let problem = stored_problem(watch.progress).or(silence);
-        Ok(Some(WatchStatus { heard_at: watch.heard_at, problem }))
+        Ok(Some(WatchStatus { heard_at: watch.heard_at, problem, notices: Vec::new() }))
     }
 
     pub(super) fn new_watch(&self, id: &AssignmentId, cursor: Cursor) -> Result<Watch> {

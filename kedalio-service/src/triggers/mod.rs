@@ -1,4 +1,4 @@
-//! The outside events that fire assignments: webhook deliveries, and labels on issues.
+//! The outside events that fire assignments: webhook deliveries, labels, mail and calendars.
 //!
 //! Each makes a `TriggerEvent` whose id is the same however often it is seen, and an assignment
 //! fires once for each id.
@@ -7,6 +7,7 @@ mod delivery;
 mod labels;
 mod polling;
 mod rate_limiter;
+mod reading;
 mod setup;
 #[cfg(test)]
 mod tests;
@@ -14,24 +15,27 @@ mod webhooks;
 
 use std::sync::Arc;
 
-use kedalio_api::{NewAssignment, Secret, SigningSecret};
-use kedalio_core::assignment::{Assignment, AssignmentId, Firing, TriggerEvent};
+use kedalio_api::{NewWhen, Secret, SigningSecret};
+use kedalio_core::assignment::{Assignment, AssignmentId, Firing, TriggerEvent, When};
 
 pub use self::delivery::Delivery;
 use self::delivery::fingerprint;
 use self::rate_limiter::RateLimiter;
+use self::reading::{carry_over, reads_the_same};
 pub use self::setup::{AssignmentSetup, SetupNotice, WatchStatus};
 use crate::random::random_hex;
 use crate::steps::{Attempt, save_firing};
-use crate::store::{Cursor, Store, Transaction, Watch};
+use crate::store::{Cursor, Position, ReaderProgress, Store, Transaction, Watch};
 use crate::vault::Vault;
-use crate::{Caller, Forges, Result, Settings};
+use crate::{Caller, Forges, Result, Settings, Sources};
+use kedalio_core::Timestamp;
 
 /// What a new assignment needs beside its plan, found before any lock is taken.
 pub(crate) enum Trigger {
     None,
     Webhook(Option<SigningSecret>),
     Label(Cursor),
+    Source(Position),
 }
 
 /// A stored trigger. A webhook's address is kept here, since only its hash is stored.
@@ -42,12 +46,13 @@ pub(crate) enum SavedTrigger {
 }
 
 part! {
-    /// The webhooks and labels that fire assignments.
+    /// The webhooks, labels, mail and calendar events that fire assignments.
     pub struct Triggers {
         store: Arc<Store>,
         vault: Arc<Vault>,
         settings: Arc<Settings>,
-        forges: Arc<Forges>;
+        forges: Arc<Forges>,
+        sources: Arc<Sources>;
         rate_limiter: RateLimiter,
     }
 }
@@ -69,11 +74,11 @@ impl Triggers {
         self.finish_setup(id.clone(), saved, Vec::new()).await
     }
 
-    pub(crate) async fn prepare_trigger(&self, new: &NewAssignment) -> Result<Trigger> {
-        Ok(match (&new.when.webhook, &new.when.label) {
+    pub(crate) async fn prepare_trigger(&self, when: &NewWhen, project: &str) -> Result<Trigger> {
+        Ok(match (&when.webhook, &when.label) {
             (Some(webhook), _) => Trigger::Webhook(webhook.secret.clone()),
-            (_, Some(_)) => Trigger::Label(self.first_cursor(&new.project).await?),
-            _ => Trigger::None,
+            (_, Some(_)) => Trigger::Label(self.first_cursor(project).await?),
+            _ => self.first_position(when).await?.map_or(Trigger::None, Trigger::Source),
         })
     }
 
@@ -91,11 +96,13 @@ impl Triggers {
             Trigger::None => SavedTrigger::None,
             Trigger::Webhook(secret) => {
                 let address = webhooks::first_address(caller, assignment, key);
-                let purpose = webhooks::secret_purpose(id);
-                let secret = secret.map(|secret| self.vault.seal(&purpose, secret.expose()));
                 let hash = fingerprint(address.expose());
-                transaction.add_webhook(id, &hash, secret.transpose()?.as_ref()).await?;
+                transaction.add_webhook(id, &hash, self.seal_signing(id, secret)?.as_ref()).await?;
                 SavedTrigger::Webhook { address }
+            }
+            Trigger::Source(position) => {
+                transaction.add_reader(id, &ReaderProgress::new(position)).await?;
+                SavedTrigger::None
             }
             Trigger::Label(cursor) => {
                 let watch = self.new_watch(id, cursor)?;
@@ -103,6 +110,34 @@ impl Triggers {
                 SavedTrigger::Label(Box::new(watch))
             }
         })
+    }
+
+    /// Stores the trigger of an assignment that was edited, and had the trigger `old`. One of the
+    /// same kind keeps its address and its position.
+    pub(crate) async fn replace_trigger(
+        &self,
+        transaction: &mut Transaction,
+        caller: &Caller,
+        assignment: &Assignment,
+        old: &When,
+        trigger: Trigger,
+    ) -> Result<SavedTrigger> {
+        let id = assignment.id();
+        match (old, trigger) {
+            (When::Webhook { .. }, Trigger::Webhook(secret)) => {
+                transaction.rekey_webhook(id, self.seal_signing(id, secret)?.as_ref()).await?;
+            }
+            (When::Label { .. }, Trigger::Label(_)) => {}
+            (_, Trigger::Source(fresh)) if reads_the_same(old, &assignment.plan().when) => {
+                let new = &assignment.plan().when;
+                transaction.renew_reader(id, |kept| carry_over(kept, fresh, old, new)).await?;
+            }
+            (_, trigger) => {
+                transaction.close_triggers(id).await?;
+                return self.save_trigger(transaction, caller, assignment, None, trigger).await;
+            }
+        }
+        Ok(SavedTrigger::None)
     }
 
     /// Answers a repeated `key` as it was answered first.
@@ -115,7 +150,7 @@ impl Triggers {
         mut warnings: Vec<SetupNotice>,
     ) -> Result<AssignmentSetup> {
         let saved = match trigger {
-            Trigger::None => None,
+            Trigger::None | Trigger::Source(_) => None,
             Trigger::Label(_) => {
                 self.open_watch(&id).await?.map(|watch| SavedTrigger::Label(Box::new(watch)))
             }
@@ -157,12 +192,23 @@ impl Triggers {
 
     /// Says that an event happened for an assignment. A repeat of its id gives its first firing.
     pub(crate) async fn fire(&self, id: &AssignmentId, event: TriggerEvent) -> Result<Firing> {
+        self.fire_late(id, event, None).await
+    }
+
+    /// The same for one that may have fallen `due` earlier.
+    async fn fire_late(
+        &self,
+        id: &AssignmentId,
+        event: TriggerEvent,
+        due: Option<Timestamp>,
+    ) -> Result<Firing> {
         let mut transaction = self.store.begin().await?;
         let mut assignment = transaction.load_assignment(id).await?;
         if let Some(earlier) = transaction.firing_of_event(id, &event.id).await? {
             return Ok(earlier);
         }
-        let events = assignment.fire(transaction.now, &event)?;
+        let events =
+            assignment.fire_late(transaction.now, &event, due.unwrap_or(transaction.now))?;
         let origin = (Some(event.id.as_str()), event.truncated_data());
         let firing =
             save_firing(&mut transaction, &assignment, &events, origin, Attempt::Now).await?;

@@ -30,15 +30,15 @@ const PROBE_EVERY: Duration = Duration::from_secs(30);
 const POLL_EVERY: TimeDelta = TimeDelta::minutes(10);
 /// How long a poll leases its watch. Only a crash or a very slow forge lets the lease expire.
 const LEASE: TimeDelta = TimeDelta::minutes(5);
-const POLLS_AT_ONCE: usize = 16;
+pub(super) const POLLS_AT_ONCE: usize = 16;
 /// Each poll reads from this long before the last one began, for what the forge was still saving.
 const OVERLAP: TimeDelta = TimeDelta::seconds(60);
 /// A forge's clock has whole seconds, and its `Date` header can lag by another.
 const CLOCK_GRAIN: TimeDelta = TimeDelta::seconds(2);
-/// How long a call of the owner's waits for a forge. What is left undone is done later.
-const FORGE_TIMEOUT: Duration = Duration::from_secs(8);
-/// The owner is notified of a forge that is merely down after this long.
-const OUTAGE_NOTIFIED_AFTER: TimeDelta = TimeDelta::hours(1);
+/// How long a call of the owner's waits for another server. What is left undone is done later.
+pub(super) const OWNER_WAITS: Duration = Duration::from_secs(8);
+/// The owner is notified of a server that is merely down after this long.
+pub(super) const OUTAGE_NOTIFIED_AFTER: TimeDelta = TimeDelta::hours(1);
 
 impl Triggers {
     pub(crate) async fn run_label_polling(self: &Arc<Self>) {
@@ -100,9 +100,10 @@ impl Triggers {
         Ok(labellings.iter().any(|labelling| labelling.entry > cursor.entry))
     }
 
-    /// Polls an assignment's watches while the owner waits, so that the forge is in step with the
+    /// Polls an assignment's source and watches while the owner waits, so that the forge is in step with the
     /// answer even when no server runs.
     pub(crate) async fn poll_now(self: &Arc<Self>, id: &AssignmentId) -> Result<()> {
+        self.look_now(id).await;
         for Watch { name, .. } in self.store.watches_of(id).await? {
             let triggers = self.clone();
             // Its own task, so that a slow forge is left to finish.
@@ -111,7 +112,7 @@ impl Triggers {
                     sleep(TICK).await;
                 }
             });
-            let _ = timeout(FORGE_TIMEOUT, poll).await;
+            let _ = timeout(OWNER_WAITS, poll).await;
         }
         Ok(())
     }
@@ -121,7 +122,7 @@ impl Triggers {
         let (project, since) = (self.settings.project(project).await?, now().trunc_subsecs(0));
         let asked =
             async { cursor_at(&self.timelines_of(&project).await.ok()??, &project).await.ok() };
-        let asked = timeout(FORGE_TIMEOUT, asked).await.ok().flatten();
+        let asked = timeout(OWNER_WAITS, asked).await.ok().flatten();
         Ok(asked.unwrap_or(Cursor { repository: project.repository, since, entry: 0 }))
     }
 

@@ -41,6 +41,7 @@ pub struct AssignmentSetup {
 pub struct WatchStatus {
     pub heard_at: Option<Timestamp>,
     pub problem: Option<SetupNotice>,
+    pub notices: Vec<SetupNotice>,
 }
 
 impl From<AssignmentSetup> for AddedAssignment {
@@ -53,7 +54,8 @@ impl From<AssignmentSetup> for AddedAssignment {
 }
 
 impl From<WatchStatus> for WatchView {
-    fn from(WatchStatus { heard_at, problem }: WatchStatus) -> Self {
-        Self { heard_at, problem: problem.as_ref().map(ToString::to_string) }
+    fn from(WatchStatus { heard_at, problem, notices }: WatchStatus) -> Self {
+        let notices = notices.iter().map(ToString::to_string).collect();
+        Self { heard_at, problem: problem.as_ref().map(ToString::to_string), notices }
     }
 }

@@ -10,7 +10,7 @@ use crate::clock::now;
 use crate::vault::Sealed;
 use crate::{Caller, NotFound, Result, SecretPurpose};
 
-pub(super) fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
+fn secret_purpose(id: &AssignmentId) -> SecretPurpose {
     SecretPurpose::WebhookSecret { id: id.clone() }
 }
 
@@ -49,6 +49,14 @@ impl Triggers {
         }
         let address = first_address(caller, &self.store.load_assignment(id).await?, Some(key));
         Ok((fingerprint(address.expose()) == address_hash).then_some(address))
+    }
+
+    pub(super) fn seal_signing(
+        &self,
+        id: &AssignmentId,
+        secret: Option<SigningSecret>,
+    ) -> Result<Option<Sealed>> {
+        secret.map(|secret| self.vault.seal(&secret_purpose(id), secret.expose())).transpose()
     }
 
     fn signing_secret(&self, id: &AssignmentId, sealed: &Sealed) -> Result<SigningSecret> {

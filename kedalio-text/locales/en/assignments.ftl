@@ -8,7 +8,7 @@ assignments-once = Once
 assignments-on-event = On an event
 assignments-no-recurring = None now. Add one for work that repeats, such as a check each morning.
 assignments-no-once = None now. Add one for work that should start later, such as tonight.
-assignments-no-event = None now. Add one for a labelled issue, a webhook, or the end of another assignment.
+assignments-no-event = None now. Add one for a labelled issue, a mail, a calendar, a webhook, or the end of another assignment.
 assignments-over = Ended or closed ({ $count })
 assignments-next-at = next: { $time }
 assignments-active = Active
@@ -49,7 +49,7 @@ assignments-kind-label = A labelled issue
 assignments-kind-webhook = A webhook
 assignments-kind-after = Another's end
 assignments-cron = Schedule
-assignments-cron-hint = Five fields of cron: minute, hour, day, month and weekday. Or @hourly, @daily, @weekly.
+assignments-cron-hint = In words, such as “every Monday at 9:30”, or as five fields of cron.
 assignments-at = Date
 assignments-at-hint = A day and a time as YYYY-MM-DD 09:00, just 09:00 for the next one, or +2h.
 assignments-label = Label
@@ -115,3 +115,56 @@ assignments-cancelled = Called off
 assignments-cancel = Call off
 assignments-cancel-warning = The agent will not be resumed for this follow-up.
 assignments-cancel-confirm = Call the follow-up off
+
+assignments-edit = Edit
+assignments-edit-title = Edit the assignment
+assignments-edited = The assignment is saved
+assignments-followers = Followed by
+assignments-no-leader = Follows nothing
+assignments-no-leader-advice = The assignment that this one follows is closed or deleted, so it starts nothing more. Edit it to give it another “when”.
+assignments-ends-waiting = { $count ->
+    [one] The firing that waits is dropped.
+   *[other] The { $count } firings that wait are dropped.
+}
+assignments-ends-followers = What follows it starts nothing more: { $names }.
+assignments-ends-follow-ups = These follow-ups are called off: { $names }.
+assignments-cancel-firing = It leaves the queue, and starts no team.
+assignments-cancel-firing-confirm = Take it out
+assignments-was-cancelled = you called it off
+assignments-spending-cap = a spending cap has no room
+
+assignments-repeat = It repeats
+assignments-repeat-typed = As I write it, in words or cron
+assignments-repeat-workday = Every weekday
+assignments-repeat-day = Every day
+assignments-repeat-week = On some days of the week
+assignments-repeat-month = Every month
+assignments-repeat-hour = Every hour
+assignments-weekdays = On
+assignments-day = On day
+assignments-time = At
+assignments-bad-time = Write a time, such as 08:30.
+
+assignments-kind-mail = A mail
+assignments-kind-calendar = A calendar
+assignments-mailbox = Mailbox
+assignments-from = Senders
+assignments-from-hint = Addresses, or @ and a domain. A message counts only if its DKIM signature proves the sender.
+assignments-subject = Subject contains (optional)
+assignments-folder = Folder
+assignments-calendar = Calendar
+assignments-event-title = Title contains (optional)
+assignments-before = How long before its start (optional)
+assignments-after-start = Or how long after it
+
+backlog-queue = Queue briefs
+backlog-of = Backlog of { $project }
+backlog-waiting = { $count } waiting
+backlog-briefs = Briefs
+backlog-briefs-hint = One on each line, or in each bullet. Indent a line to go on with the one above. Each gets a team of its own.
+backlog-at-once = Teams at work at once
+backlog-at-once-hint = Empty means as before, and at first one.
+backlog-budget-hint = For all briefs that wait. Empty means as before, and at first $10.
+backlog-caps = Cap what all teams spend in a day or a month
+backlog-add = Queue them
+backlog-common = Added to each brief (optional)

@@ -41,12 +41,24 @@ notification-unstarted = { $assignment } { $state ->
     [daily_cap] its daily cap is reached
     [paused] it was paused
     [closed] it was closed
+    [spending_cap] a spending cap has no room
     [queue_full] too many firings were waiting
    *[cannot_start] its team cannot start
 }.
 notification-follow-up-started = { $run } is back at work, on a follow-up.
 notification-follow-up-missed = A follow-up of { $run } could not start in time.
 notification-issues-unread = { $assignment } cannot read its repository's issues, so labels start nothing for now.
+notification-source-unread = { $assignment } cannot read its mailbox or calendar, and starts nothing for now.
+notification-source-ignored = A message or an event matches { $assignment }, and cannot start it. The assignment's details say which, and why.
+notification-backlog-stalled = The next brief of { $assignment } waits: { $reason ->
+    [spending_cap] a spending cap has no room
+   *[cannot_start] its team cannot start
+}.
+notification-cap-used-up = A spending cap has no room, and holds up { $run }. There is room again when it is raised, or its day or month ends.
+notification-clock-jumped = The server's clock jumped { $direction ->
+    [back] back
+   *[ahead] ahead
+} by { $length }. Check that machine's time service.
 notification-report = Morning report: { $needs ->
     [0] nothing needs you
     [one] 1 thing needs you

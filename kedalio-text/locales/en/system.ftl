@@ -1,7 +1,7 @@
 ## System
 
 system-keys = Keys and tokens
-system-keys-about = Forges, engine accounts and API tokens
+system-keys-about = Forges, engine accounts, mailboxes, calendars and API tokens
 system-hosts = Hosts
 system-hosts-about = The machines that run agents, and their sandboxes
 system-passkeys = Passkeys

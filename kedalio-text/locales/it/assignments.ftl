@@ -8,7 +8,7 @@ assignments-once = Una volta
 assignments-on-event = A un evento
 assignments-no-recurring = Per ora nessuno. Aggiungine uno per il lavoro che si ripete, come un controllo ogni mattina.
 assignments-no-once = Per ora nessuno. Aggiungine uno per il lavoro da avviare più tardi, per esempio stanotte.
-assignments-no-event = Per ora nessuno. Aggiungine uno per un’issue con un’etichetta, un webhook o la fine di un altro incarico.
+assignments-no-event = Per ora nessuno. Aggiungine uno per un’issue con un’etichetta, una mail, un calendario, un webhook o la fine di un altro incarico.
 assignments-over = Conclusi o chiusi ({ $count })
 assignments-next-at = prossima: { $time }
 assignments-active = Attivo
@@ -49,7 +49,7 @@ assignments-kind-label = Un’issue con un’etichetta
 assignments-kind-webhook = Un webhook
 assignments-kind-after = La fine di un altro
 assignments-cron = Orario
-assignments-cron-hint = Cron a cinque campi: minuto, ora, giorno, mese e giorno della settimana. Oppure @hourly, @daily, @weekly.
+assignments-cron-hint = A parole, come «ogni lunedì alle 9:30», oppure con i cinque campi di cron.
 assignments-at = Data
 assignments-at-hint = Giorno e ora come AAAA-MM-GG 09:00, solo 09:00 per la prossima, oppure +2h.
 assignments-label = Etichetta
@@ -115,3 +115,56 @@ assignments-cancelled = Annullato
 assignments-cancel = Disdici
 assignments-cancel-warning = L’agente non verrà ripreso per questo seguito.
 assignments-cancel-confirm = Disdici il seguito
+
+assignments-edit = Modifica
+assignments-edit-title = Modifica l’incarico
+assignments-edited = L’incarico è stato salvato
+assignments-followers = Seguito da
+assignments-no-leader = Non segue nulla
+assignments-no-leader-advice = L’incarico che questo segue è chiuso o eliminato, quindi non avvia più nulla. Modificalo per dargli un altro «quando».
+assignments-ends-waiting = { $count ->
+    [one] L’esecuzione in attesa viene scartata.
+   *[other] Le { $count } esecuzioni in attesa vengono scartate.
+}
+assignments-ends-followers = Ciò che lo segue non avvia più nulla: { $names }.
+assignments-ends-follow-ups = Questi seguiti vengono annullati: { $names }.
+assignments-cancel-firing = Esce dalla coda, e non avvia nessuna squadra.
+assignments-cancel-firing-confirm = Toglila
+assignments-was-cancelled = l’hai annullata
+assignments-spending-cap = un tetto di spesa non ha spazio
+
+assignments-repeat = Si ripete
+assignments-repeat-typed = Come scrivo io, a parole o in cron
+assignments-repeat-workday = Ogni giorno feriale
+assignments-repeat-day = Ogni giorno
+assignments-repeat-week = In alcuni giorni della settimana
+assignments-repeat-month = Ogni mese
+assignments-repeat-hour = Ogni ora
+assignments-weekdays = Nei giorni
+assignments-day = Il giorno
+assignments-time = Alle
+assignments-bad-time = Scrivi un’ora, come 08:30.
+
+assignments-kind-mail = Una mail
+assignments-kind-calendar = Un calendario
+assignments-mailbox = Casella
+assignments-from = Mittenti
+assignments-from-hint = Indirizzi, oppure @ e un dominio. Un messaggio conta solo se la sua firma DKIM prova il mittente.
+assignments-subject = L’oggetto contiene (facoltativo)
+assignments-folder = Cartella
+assignments-calendar = Calendario
+assignments-event-title = Il titolo contiene (facoltativo)
+assignments-before = Quanto prima dell’inizio (facoltativo)
+assignments-after-start = Oppure quanto dopo
+
+backlog-queue = Accoda brief
+backlog-of = Coda di { $project }
+backlog-waiting = { $count } in attesa
+backlog-briefs = Brief
+backlog-briefs-hint = Uno per riga, o per punto di un elenco. Una riga rientrata continua quella sopra. Ognuno ha la sua squadra.
+backlog-at-once = Squadre al lavoro insieme
+backlog-at-once-hint = Se è vuoto resta com’era, all’inizio una.
+backlog-budget-hint = Per tutti i brief in attesa. Se è vuoto resta com’era, all’inizio 10 $.
+backlog-caps = Metti un tetto alla spesa di un giorno o di un mese
+backlog-add = Accodali
+backlog-common = Aggiunto a ogni brief (facoltativo)

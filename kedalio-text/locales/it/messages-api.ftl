@@ -28,6 +28,7 @@ message-ntfy_topic_invalid = indica un topic di al massimo 64 lettere, cifre, - 
 message-name_not_plain = scrivi il nome { $of ->
     [Forge] della forge
     [Account] dell’account
+    [Source] della casella o del calendario
    *[Host] dell’host
 } con lettere, cifre, '.', '_' e '-'
 message-project_name_invalid = { $name } non va bene come nome di un progetto; scrivilo come una cartella, per esempio personal/site, con lettere, cifre, '.', '_' e '-'
@@ -50,7 +51,15 @@ message-subscription_unsupported = { $engine } funziona con una chiave API, non 
 message-secret_malformed = un token o una chiave è una sola parola di caratteri semplici, fino a 8 KiB; incolla solo quella
 message-signing_secret_malformed = il segreto del webhook è vuoto o supera 8 KiB; indicane un altro, o omettilo
 message-outcomes_without_after = gli `outcomes` sono quelli di un altro incarico; indicalo in `after`
-message-when_not_exactly_one = `when` vuole esattamente uno tra `cron`, `at`, `label`, `webhook` e `after`
+message-when_not_exactly_one = `when` vuole esattamente uno tra `cron`, `at`, `label`, `webhook`, `after`, `mail`, `calendar` e `backlog`
+message-password_malformed = una password o un indirizzo privato non possono essere vuoti, né superare 8 KiB
+message-source_not_exactly_one = una fonte vuole esattamente uno tra `mailbox` e `calendar`
+message-backlog_has_no_daily_cap = una coda di lavori non ha un proprio tetto giornaliero; mettine uno al suo progetto
+message-no_briefs = non c’è nessun brief da accodare; scrivi ognuno su una riga
+message-chat_edit = solo il proprietario può modificare un incarico avviato dalla posta, da un calendario o da un webhook, nell’app
+message-chat_source = solo il proprietario può far avviare squadre dalla posta o da un calendario, nell’app
+message-cap_in_the_way = { $cause }; aspetta che si liberi spazio, o alzalo con `kedalio caps`
+message-cap_raised = alza o toglie un tetto di spesa
 message-delivery_not_json = la consegna non è JSON: { $cause }
 
 ## Chats

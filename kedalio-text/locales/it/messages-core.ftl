@@ -277,3 +277,17 @@ message-external_team_with_check = una squadra esterna non ha un host che esegua
 message-bad_check_command = una verifica è un comando di al massimo { $max } KiB, senza NUL
 message-check_command = la verifica
 message-check_output = l’output della verifica
+
+## Caps and backlogs
+
+message-cap_reached = questo supererebbe { $cap }
+message-cap_leaves_too_little = { $cap } lascia meno dei { $needs } $ che servono alla prima chiamata di una nuova squadra
+message-overall_daily = il tetto giornaliero di { $amount } $ su tutte le squadre
+message-overall_monthly = il tetto mensile di { $amount } $ su tutte le squadre
+message-project_daily = il tetto giornaliero di { $amount } $ su { $project }
+message-project_monthly = il tetto mensile di { $amount } $ su { $project }
+message-not_waiting = in quella coda non aspetta niente con il numero { $firing }
+message-backlog_takes_briefs = una coda di lavori avvia squadre solo per i brief che vi sono accodati
+message-briefs_need_backlog = i brief si possono accodare solo in una coda di lavori
+message-backlog_stays_one = una coda di lavori non può diventare un altro tipo di incarico né passare a un altro progetto, e nessun altro tipo può diventare una coda
+message-at_once_out_of_range = in una coda di lavori possono lavorare insieme da 1 a { $max } squadre

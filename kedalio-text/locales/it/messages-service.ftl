@@ -210,3 +210,13 @@ message-first_address_gone = il suo primo indirizzo non c’è più, o è stato 
 message-pull_is_draft = è una bozza; segnala prima come pronta sulla forge
 message-diff_too_large = queste differenze sono troppo grandi perché le fornisca; leggile con git
 message-no_own_pull = nessuna pull request è aperta dal ramo di { $run }
+
+## Backlogs, mailboxes and calendars
+
+message-project_has_backlog = { $name } ha già una coda di lavori, { $id }
+message-source_in_use = l’incarico { $id } legge { $name }; prima dagli un altro evento, o chiudilo
+message-source_of_other_kind = una casella e un calendario non possono chiamarsi entrambi { $name }; scegli un altro nome
+message-no_mailbox = non c’è nessuna casella "{ $name }"; `kedalio mailbox add` ne salva una
+message-no_calendar = non c’è nessun calendario "{ $name }"; `kedalio calendar add` ne salva uno
+message-no_source = non c’è nessuna casella né calendario "{ $name }"
+message-source_secret = il segreto della casella o del calendario { $name } su { $server }

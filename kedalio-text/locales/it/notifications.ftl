@@ -41,12 +41,24 @@ notification-unstarted = { $assignment } { $state ->
     [daily_cap] ha raggiunto il tetto giornaliero
     [paused] era in pausa
     [closed] era chiuso
+    [spending_cap] un tetto di spesa non ha spazio
     [queue_full] troppi avvii erano in attesa
    *[cannot_start] la sua squadra non può partire
 }.
 notification-follow-up-started = { $run } ha ripreso il lavoro per un seguito.
 notification-follow-up-missed = Un seguito di { $run } non è potuto partire in tempo.
 notification-issues-unread = { $assignment } non riesce a leggere le issue del repository: per ora le etichette non avviano nulla.
+notification-source-unread = { $assignment } non riesce a leggere la sua casella o il suo calendario, e per ora non avvia nulla.
+notification-source-ignored = Un messaggio o un evento corrisponde a { $assignment }, ma non può avviarlo. I dettagli dell’incarico dicono quale, e perché.
+notification-backlog-stalled = Il prossimo brief di { $assignment } aspetta: { $reason ->
+    [spending_cap] un tetto di spesa non ha spazio
+   *[cannot_start] la sua squadra non può partire
+}.
+notification-cap-used-up = Un tetto di spesa non ha spazio, e ferma { $run }. Ci sarà spazio quando viene alzato, o finisce il suo giorno o mese.
+notification-clock-jumped = L’orologio del server è saltato { $direction ->
+    [back] indietro
+   *[ahead] avanti
+} di { $length }. Controlla il servizio dell’ora di quella macchina.
 notification-report = Resoconto del mattino: { $needs ->
     [0] niente da fare per te
     [one] 1 cosa ti aspetta

@@ -1,7 +1,7 @@
 ## System
 
 system-keys = Chiavi e token
-system-keys-about = Forge, account dei motori e token API
+system-keys-about = Forge, account dei motori, caselle, calendari e token API
 system-hosts = Host
 system-hosts-about = Le macchine su cui girano gli agenti, e le loro sandbox
 system-passkeys = Passkey

@@ -1,0 +1,27 @@
+spend-title = Spend
+spend-of = Spend of { $name }
+spend-last-days = Last { $count } days
+spend-nothing = No team has spent anything in that time.
+spend-highest = The highest day was { $day }, with { $amount }
+spend-by-day = By day
+spend-by-project = By project
+spend-by-assignment = By assignment
+spend-by-model = By model
+spend-no-project = No project
+spend-by-hand = Started by hand
+spend-no-model = Not known
+spend-others = { $count } more
+
+spend-caps-all = Caps on all teams
+spend-caps-of = Caps on { $name }
+spend-project-caps = Caps on each project
+spend-today = Today
+spend-month = This month
+spend-daily = Daily cap
+spend-monthly = Monthly cap
+spend-no-cap = No cap
+spend-a-day = { $amount } a day
+spend-a-month = { $amount } a month
+spend-caps-hint = At a cap, agents wait until there is room again. Raising one takes your passkey.
+spend-delay = Waiting for room under a spending cap
+spend-change-raises = Raises or removes a spending cap

@@ -1,0 +1,27 @@
+spend-title = Spesa
+spend-of = Spesa di { $name }
+spend-last-days = Ultimi { $count } giorni
+spend-nothing = In questo periodo nessuna squadra ha speso.
+spend-highest = Il giorno più alto è stato { $day }, con { $amount }
+spend-by-day = Per giorno
+spend-by-project = Per progetto
+spend-by-assignment = Per incarico
+spend-by-model = Per modello
+spend-no-project = Nessun progetto
+spend-by-hand = Avviate a mano
+spend-no-model = Non noto
+spend-others = Altri { $count }
+
+spend-caps-all = Tetti su tutte le squadre
+spend-caps-of = Tetti su { $name }
+spend-project-caps = Tetti su ogni progetto
+spend-today = Oggi
+spend-month = Questo mese
+spend-daily = Tetto giornaliero
+spend-monthly = Tetto mensile
+spend-no-cap = Nessun tetto
+spend-a-day = { $amount } al giorno
+spend-a-month = { $amount } al mese
+spend-caps-hint = Raggiunto un tetto, gli agenti aspettano che torni spazio. Per alzarlo serve la tua passkey.
+spend-delay = Aspetta spazio sotto un tetto di spesa
+spend-change-raises = Alza o toglie un tetto di spesa
