@@ -4,6 +4,7 @@
 //   main[data-live][data-stream]        reloads its content on each message of the stream
 //   [data-keep]                         is left alone when that happens
 //   form[data-preview][data-target]     is posted as one types, and the answer fills the target
+//   [data-no-preview]                   holds fields on which that answer does not depend
 //   [data-when="field=a|b"]             shows only while the form's field has one of the values
 //   button[data-copy]                   copies the text of the element with that id
 //   a[data-back]                        goes Back, which brings back what was typed there
@@ -176,7 +177,7 @@ document.addEventListener("input", ({ target }) => {
   target.removeAttribute("aria-invalid");
   target.closest(".field")?.querySelector(".fault")?.remove();
   toggleConditionalFields();
-  if (form.dataset.preview) preview(form);
+  if (form.dataset.preview && !target.closest("[data-no-preview]")) preview(form);
 });
 
 document.addEventListener("submit", (event) => {

@@ -160,6 +160,7 @@ pub(crate) fn delay_name(locale: &Locale, cause: DelayCause) -> String {
         DelayCause::Network => t!(locale, "teams-delay-network"),
         DelayCause::Engine => t!(locale, "teams-delay-engine"),
         DelayCause::Background => t!(locale, "teams-delay-background"),
+        DelayCause::SpendingCap => t!(locale, "spend-delay"),
         DelayCause::Check => t!(locale, "teams-delay-check"),
     }
 }

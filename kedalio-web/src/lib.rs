@@ -10,6 +10,7 @@ mod passkeys;
 mod projects;
 mod requests;
 mod sign_in;
+mod spend;
 mod system;
 mod team_settings;
 mod teams;
@@ -32,6 +33,7 @@ pub fn router(service: &Service) -> Routes {
         projects::routes(),
         git::routes(),
         assignments::routes(),
+        spend::routes(),
         sign_in::routes(),
         passkeys::routes(),
         changes::routes(),

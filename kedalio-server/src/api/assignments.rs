@@ -1,8 +1,9 @@
 //! API calls on assignments, their firings and triggers, and the owner's preferences.
 
+use kedalio_api::backlog::NewBriefs;
 use kedalio_api::{
-    AddedAssignment, Items, NewAssignment, NewWhen, Preferences, PreferencesChange, ReadBack,
-    RunNow, WatchView,
+    AddedAssignment, AssignmentChange, CancelFiring, Items, NewAssignment, NewWhen, Preferences,
+    PreferencesChange, ReadBack, RunNow, WatchView,
 };
 use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing};
 use kedalio_core::time::Language;
@@ -45,6 +46,28 @@ endpoints! {
     #[route(get, "/assignments/{id}", 200)]
     async fn show_assignment(Id(id): Id<AssignmentId>) -> AssignmentView {
         service.assignments().get(&caller, &id).await?
+    }
+
+    /// Edit an assignment
+    ///
+    /// Its history, its followers and its webhook's address stay. No time fires twice, or is lost.
+    #[route(patch, "/assignments/{id}", 200)]
+    async fn edit_assignment(Id(id): Id<AssignmentId>, Body(body): Body<AssignmentChange>) -> AddedAssignment {
+        service.assignments().edit(&caller, &id, body).await?.into()
+    }
+
+    /// Queue briefs in a project's backlog
+    ///
+    /// The backlog is an assignment, which the project's first briefs make.
+    #[route(post, "/backlog", 201)]
+    async fn queue_briefs(Body(body): Body<NewBriefs>) -> AssignmentView {
+        service.assignments().queue(&caller, body).await?
+    }
+
+    /// Take a firing that waits, such as a queued brief, out of the queue
+    #[route(post, "/assignments/{id}/cancel", 200)]
+    async fn cancel_firing(Id(id): Id<AssignmentId>, Body(body): Body<CancelFiring>) -> AssignmentView {
+        service.assignments().cancel_firing(&caller, &id, body.firing).await?
     }
 
     /// Delete an assignment with its history
@@ -122,9 +145,9 @@ endpoints! {
         service.triggers().renew_webhook(&caller, &id).await?.into()
     }
 
-    /// Show the state of the polling for an assignment's label
+    /// Show the state of the polling for an assignment's label, mailbox or calendar
     ///
-    /// It is null unless the assignment is open, and on a label.
+    /// It is null unless the assignment is open, and on one of those.
     #[route(get, "/assignments/{id}/watch", 200)]
     async fn show_watch(Id(id): Id<AssignmentId>) -> Option<WatchView> {
         service.triggers().watch(&caller, &id).await?.map(WatchView::from)

@@ -21,6 +21,8 @@ mod requests;
 mod run_forge;
 mod run_history;
 mod runs;
+mod sources;
+mod spend;
 mod teams;
 mod vault;
 
@@ -85,6 +87,8 @@ fn routes() -> OpenApiRouter<Service> {
         requests::routes(),
         projects::routes(),
         assignments::routes(),
+        sources::routes(),
+        spend::routes(),
         vault::routes(),
         credentials::routes(),
         connector::routes(),

@@ -1,8 +1,9 @@
-//! The MCP tools that add, list, run, pause and close assignments.
+//! The MCP tools that add, edit, list, run, pause and close assignments, and that queue briefs.
 
 use std::collections::BTreeSet;
 
-use kedalio_api::{NewAssignment, NewWhen};
+use kedalio_api::backlog::NewBriefs;
+use kedalio_api::{AssignmentChange, NewAssignment, NewWhen};
 use kedalio_core::Outcome;
 use kedalio_core::assignment::{AssignmentId, AssignmentState, AssignmentView, Audience, Firing};
 use rmcp::schemars::{self, JsonSchema};
@@ -29,6 +30,20 @@ pub(super) fn tools() -> Vec<Tool> {
             "Adds an assignment, which starts a team on a schedule, on a date or on an event. \
              First read the brief and the result of tasks_schedule_preview back to the owner, and \
              call this once they agree. Only the app can add one that a webhook starts.",
+        ),
+        Tool::new(
+            ("tasks.assignment_edit", "Edit an assignment"),
+            Effect::Replaces,
+            edit,
+            "Changes the settings that are given, and keeps the rest, the history and the followers. \
+             First read a new brief or a new `when` back to the owner.",
+        ),
+        Tool::new(
+            ("tasks.backlog_add", "Queue briefs"),
+            Effect::Starts,
+            queue,
+            "Queues briefs in a project's backlog. Each starts a team of its own when its turn comes, \
+             within the owner's spending caps. First read the briefs back to the owner.",
         ),
         Tool::new(
             ("tasks.assignment_list", "List assignments"),
@@ -60,8 +75,8 @@ pub(super) fn tools() -> Vec<Tool> {
             ("tasks.assignment_close", "Close an assignment"),
             Effect::Replaces,
             close,
-            "Ends an assignment for good, and keeps its history. To change one, close it and add \
-             another. For a break, pause it instead.",
+            "Ends an assignment for good, and keeps its history. The result names the followers and \
+             follow-ups that end with it: tell the owner. For a break, pause it instead.",
         ),
     ]
 }
@@ -71,7 +86,8 @@ pub(super) fn tools() -> Vec<Tool> {
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
 struct When {
-    /// Five cron fields on the owner's own clock, not in UTC. `0 8 * * 1-5` is weekdays at 8.
+    /// A schedule on the owner's own clock, not in UTC: in English or Italian words, such as
+    /// `every weekday at 8`, or as five cron fields.
     cron: Option<String>,
     /// Once, on the owner's clock: `2026-11-03T09:00`, `09:00` for the next one, or `+2h`.
     at: Option<String>,
@@ -122,6 +138,41 @@ struct New {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct Edit {
+    /// The assignment's id, as tasks_assignment_list gives it.
+    assignment: String,
+    /// The whole new brief.
+    brief: Option<String>,
+    when: Option<When>,
+    /// What each team is to produce, in words. Empty for nothing.
+    produces: Option<String>,
+    /// Where the owner hears of each time: `notification`, `journal` and `report`.
+    #[schemars(with = "Option<Vec<String>>")]
+    tell: Option<BTreeSet<Audience>>,
+    /// The most that each team may spend, in dollars.
+    #[schemars(with = "Option<f64>")]
+    budget: Option<Dollars>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Briefs {
+    /// The project's name, as kedalio_projects lists it.
+    project: String,
+    /// Each with its goal, its context, and what "done" means.
+    briefs: Vec<String>,
+    /// How many of the backlog's teams work at once. By default as before, and at first 1.
+    at_once: Option<u32>,
+    /// The most that each of the backlog's teams may spend, in dollars. At first 10.
+    #[schemars(with = "Option<f64>")]
+    budget: Option<Dollars>,
+    /// Leave it out, unless the same call within ten minutes is meant to count twice. Then give a
+    /// new, unique one.
+    key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct OneAssignment {
     /// The assignment's id, as tasks_assignment_list gives it.
     assignment: String,
@@ -139,7 +190,7 @@ struct Run {
 
 impl From<When> for NewWhen {
     fn from(When { cron, at, label, after, outcomes }: When) -> Self {
-        Self { cron, at, label, after, outcomes, webhook: None }
+        Self { cron, at, label, after, outcomes, ..Self::default() }
     }
 }
 
@@ -168,10 +219,38 @@ async fn add(context: ToolContext, new: New) -> ToolResult {
         key: new.key,
         ..NewAssignment::default()
     };
-    let (added, warnings) = context.chat.add_assignment(new).await?;
-    let mut shown = assignment(&context, &added);
+    Ok(with_warnings(&context, context.chat.add_assignment(new).await?))
+}
+
+async fn edit(context: ToolContext, edit: Edit) -> ToolResult {
+    let change = AssignmentChange {
+        brief: edit.brief,
+        when: edit.when.map(Into::into),
+        produces: edit.produces.map(Some),
+        tell: edit.tell,
+        budget: budget(edit.budget),
+        ..AssignmentChange::default()
+    };
+    Ok(with_warnings(&context, context.chat.edit_assignment(&edit.assignment, change).await?))
+}
+
+async fn queue(context: ToolContext, new: Briefs) -> ToolResult {
+    let Briefs { project, briefs, at_once, key, .. } = new;
+    let new = NewBriefs {
+        project,
+        briefs,
+        at_once,
+        budget: budget(new.budget),
+        key,
+        ..NewBriefs::default()
+    };
+    Ok(assignment(&context, &context.chat.queue(new).await?))
+}
+
+fn with_warnings(context: &ToolContext, (view, warnings): (AssignmentView, Vec<String>)) -> Value {
+    let mut shown = assignment(context, &view);
     shown["warnings"] = list(&warnings, |text| untrusted(text, PARAGRAPH_LENGTH));
-    Ok(shown)
+    shown
 }
 
 async fn show(context: ToolContext, OfProject { project }: OfProject) -> ToolResult {
@@ -197,7 +276,15 @@ async fn resume(context: ToolContext, one: OneAssignment) -> ToolResult {
 }
 
 async fn close(context: ToolContext, one: OneAssignment) -> ToolResult {
-    Ok(assignment(&context, &context.chat.close_assignment(&one.assignment).await?))
+    let closed = context.chat.close_assignment(&one.assignment).await?;
+    let mut shown = assignment(&context, &closed);
+    shown["followers_left_without_a_leader"] = list(&closed.followers, |follower| {
+        let title = follower.title.as_deref().map(|title| untrusted(title, LINE_LENGTH));
+        json!({ "assignment": follower.id, "title": title })
+    });
+    shown["follow_ups_cancelled"] =
+        list(&closed.follow_ups, |it| untrusted(&it.brief, LINE_LENGTH));
+    Ok(shown)
 }
 
 fn assignment(context: &ToolContext, view: &AssignmentView) -> Value {
@@ -207,6 +294,8 @@ fn assignment(context: &ToolContext, view: &AssignmentView) -> Value {
         "state": view.state,
         "when": context.localizer.when(&view.plan.when),
         "next": view.next.map(|at| context.time(at)),
+        "waiting": view.waiting,
+        "leader_is_gone": view.leader.as_ref().map(|leader| leader.is_gone),
         "brief": untrusted(&view.plan.brief, LINE_LENGTH),
         "latest": view.latest.as_ref().map(|latest| firing(context, latest)),
         "link": context.link(format!("/assignments/{}", view.id)),

@@ -2,13 +2,14 @@
 
 use chrono::TimeDelta;
 use kedalio_core::assignment::{
-    AssignmentId, AssignmentState, AssignmentView, Audience, Plan, When,
+    AssignmentId, AssignmentState, AssignmentView, Audience, Plan, Related, When,
 };
 use kedalio_text::t;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::{address, describe, history, state_badge, title};
+use super::{address, describe, has_lost_leader, history, state_badge, title};
+use crate::labels;
 use crate::projects::Tab;
 use crate::ui::{self, Form, Page, PageResult, Paging, Path, Query, Section, Tone};
 
@@ -49,27 +50,24 @@ pub(super) async fn show(
     let assignment = page.service.assignments().get(&page.caller, &id).await?;
     let history = history::list(&page, &assignment, paging.before).await?;
     let watch = page.service.triggers().watch(&page.caller, &id).await?;
-    let problem = watch.and_then(|watch| watch.problem);
-    let (AssignmentView { plan, state, .. }, path) = (&assignment, address(&id));
-    let known = match plan.when {
-        When::After { .. } => page.service.assignments().list(&page.caller, None).await?,
-        _ => Vec::new(),
-    };
+    let (problem, notices) = watch.map(|watch| (watch.problem, watch.notices)).unwrap_or_default();
+    let (plan, path) = (&assignment.plan, address(&id));
     let subtitle = html! {
-        .row { (state_badge(&page, *state)) (ui::text(&describe(&page, &plan.when, &known))) }
+        .row { (state_badge(&page, &assignment)) (ui::text(&describe(&page, &assignment))) }
     };
     let query = paging.before.map(|number| format!("?before={number}")).unwrap_or_default();
-    let screen = page.subscreen(Section::Assignments, title(&assignment)).subtitle(subtitle);
-    let screen = screen.actions(actions(&page, &path, *state)).live(format!("{path}{query}"));
+    let screen = page.subscreen(Section::Assignments, title(&page, &assignment)).subtitle(subtitle);
+    let screen = screen.actions(actions(&page, &path, &assignment)).live(format!("{path}{query}"));
     Ok(screen.render(html! {
-        @if let Some(problem) = problem { (ui::notice(Tone::Warn, page.paragraph(&problem))) }
+        @if has_lost_leader(&assignment) { (ui::notice(Tone::Bad, t!(page, "assignments-no-leader-advice"))) }
+        @for notice in problem.iter().chain(&notices) { (ui::notice(Tone::Warn, page.paragraph(notice))) }
         .columns {
             section { h2 { (t!(page, "assignments-history")) } (history) }
             section {
                 h2 { (t!(page, "assignments-details")) }
                 .card.stack {
-                    @if plan.brief.trim() != title(&assignment) { (ui::prose(&plan.brief)) }
-                    (details(&page, &assignment, &known))
+                    @if !plan.brief.trim().is_empty() && plan.brief.trim() != title(&page, &assignment) { (ui::prose(&plan.brief)) }
+                    (details(&page, &assignment))
                 }
                 .actions { (destructive_actions(&page, &path, &assignment)) }
             }
@@ -77,15 +75,19 @@ pub(super) async fn show(
     }))
 }
 
-fn actions(page: &Page, path: &str, state: AssignmentState) -> Markup {
+fn actions(page: &Page, path: &str, assignment: &AssignmentView) -> Markup {
+    let (state, plan) = (assignment.state, &assignment.plan);
     let toggle = match state {
         AssignmentState::Active => Some(("pause", t!(page, "assignments-pause"))),
         AssignmentState::Paused => Some(("resume", t!(page, "assignments-resume"))),
         AssignmentState::Done | AssignmentState::Closed => None,
     };
     html! {
+        @if state != AssignmentState::Closed { a.button href={ (path) "/edit" } { (t!(page, "assignments-edit")) } }
         @if let Some((action, label)) = toggle { (ui::post_button(format!("{path}/{action}"), label)) }
-        @if state != AssignmentState::Closed {
+        @if state != AssignmentState::Closed && plan.when.is_backlog() {
+            (ui::new_button(&ui::with_project("/backlog", Some(&plan.project)), t!(page, "backlog-queue")))
+        } @else if state != AssignmentState::Closed {
             form method="post" action={ (path) "/run" } {
                 (ui::idempotency_key())
                 button.primary { (t!(page, "assignments-run-now")) }
@@ -96,22 +98,36 @@ fn actions(page: &Page, path: &str, state: AssignmentState) -> Markup {
 
 fn destructive_actions(page: &Page, path: &str, assignment: &AssignmentView) -> Markup {
     let is_open = assignment.state != AssignmentState::Closed;
+    let followers = assignment.followers.iter().map(|it| page.quoted(name_of(it)));
+    let follow_ups = assignment.follow_ups.iter().map(|it| page.quoted(&labels::title(&it.brief)));
+    let ends = [
+        (assignment.waiting > 0)
+            .then(|| t!(page, "assignments-ends-waiting", count = assignment.waiting)),
+        (followers.len() > 0).then(|| {
+            t!(page, "assignments-ends-followers", names = page.language.all_of(followers))
+        }),
+        (follow_ups.len() > 0).then(|| {
+            t!(page, "assignments-ends-follow-ups", names = page.language.all_of(follow_ups))
+        }),
+    ];
+    let with_ends = |warning: String| html! { (warning) @for end in ends.iter().flatten() { " " (ui::text(end)) } };
     html! {
         @if is_open && matches!(assignment.plan.when, When::Webhook { .. } | When::Label { .. }) {
             (ui::confirm_button(page, t!(page, "assignments-renew"), t!(page, "assignments-renew-warning"),
                 format!("{path}/renew"), t!(page, "assignments-renew-confirm")))
         }
         @if is_open {
-            (ui::confirm_button(page, t!(page, "assignments-close"), t!(page, "assignments-close-warning"),
+            (ui::confirm_button(page, t!(page, "assignments-close"), with_ends(t!(page, "assignments-close-warning")),
                 format!("{path}/close"), t!(page, "assignments-close-confirm")))
         }
-        (ui::confirm_button(page, t!(page, "assignments-delete"), t!(page, "assignments-delete-warning"),
+        (ui::confirm_button(page, t!(page, "assignments-delete"), with_ends(t!(page, "assignments-delete-warning")),
             format!("{path}/delete"), t!(page, "assignments-delete-confirm")))
     }
 }
 
-fn details(page: &Page, assignment: &AssignmentView, known: &[AssignmentView]) -> Markup {
-    let AssignmentView { id, plan, next, charged_today, .. } = assignment;
+fn details(page: &Page, assignment: &AssignmentView) -> Markup {
+    let AssignmentView { id, plan, next, charged_today, followers, .. } = assignment;
+    let is_timed = !plan.when.is_backlog();
     let Plan { project, produces, account, host, grace, daily_cap, .. } = plan;
     let audiences = plan.tell.iter().filter_map(|audience| match audience {
         Audience::Notification => Some(t!(page, "assignments-tell-notification")),
@@ -125,7 +141,11 @@ fn details(page: &Page, assignment: &AssignmentView, known: &[AssignmentView]) -
     let project = html! { a href=(Tab::Assignments.address(project)) { (ui::text(project)) } };
     ui::description_list([
         (t!(page, "assignments-project"), Some(project)),
-        trigger(page, &plan.when, known),
+        trigger(page, assignment),
+        (
+            t!(page, "assignments-followers"),
+            (!followers.is_empty()).then(|| html! { @for it in followers { div { (link(it)) } } }),
+        ),
         (t!(page, "assignments-next"), next.map(|at| page.time(at))),
         (t!(page, "teams-check"), plan.check.as_deref().map(ui::code)),
         (
@@ -135,18 +155,29 @@ fn details(page: &Page, assignment: &AssignmentView, known: &[AssignmentView]) -
         (t!(page, "assignments-produces"), produces.as_deref().map(ui::text)),
         (t!(page, "assignments-tell"), Some(ui::text(&audiences.join(" · ")))),
         (t!(page, "assignments-budget"), Some(ui::text(&page.money(plan.team_cost())))),
-        (t!(page, "assignments-daily-cap"), Some(ui::text(&used_today))),
-        (t!(page, "assignments-grace"), Some(ui::text(&page.duration(grace)))),
+        (t!(page, "assignments-daily-cap"), is_timed.then(|| ui::text(&used_today))),
+        (t!(page, "assignments-grace"), is_timed.then(|| ui::text(&page.duration(grace)))),
         (t!(page, "assignments-account"), account.as_deref().map(ui::text)),
         (t!(page, "assignments-host"), host.as_deref().map(ui::text)),
         (t!(page, "assignments-name"), Some(ui::code(id.as_str()))),
     ])
 }
 
-fn trigger(page: &Page, when: &When, known: &[AssignmentView]) -> (String, Option<Markup>) {
-    match when {
+fn name_of(other: &Related) -> &str {
+    other.title.as_deref().unwrap_or(other.id.as_str())
+}
+
+fn link(other: &Related) -> Markup {
+    let name = ui::text(name_of(other));
+    html! { @if other.is_gone { (name) } @else { a href=(address(&other.id)) { (name) } } }
+}
+
+fn trigger(page: &Page, assignment: &AssignmentView) -> (String, Option<Markup>) {
+    match &assignment.plan.when {
         When::Cron { cron } => (t!(page, "assignments-cron"), Some(ui::code(&cron.to_string()))),
-        When::At { .. } => (t!(page, "assignments-at"), None),
+        When::At { .. } | When::Mail { .. } | When::Calendar { .. } | When::Backlog { .. } => {
+            (t!(page, "assignments-at"), None)
+        }
         When::Label { label } => (t!(page, "assignments-label"), Some(ui::code(label))),
         When::Webhook { webhook } => {
             let signing = if webhook.signed {
@@ -156,11 +187,6 @@ fn trigger(page: &Page, when: &When, known: &[AssignmentView]) -> (String, Optio
             };
             (t!(page, "assignments-kind-webhook"), Some(ui::text(&signing)))
         }
-        When::After { after, .. } => {
-            let other = known.iter().find(|other| other.id == *after);
-            let link =
-                other.map(|other| html! { a href=(address(after)) { (ui::text(&title(other))) } });
-            (t!(page, "assignments-after"), link.or_else(|| Some(ui::code(after.as_str()))))
-        }
+        When::After { .. } => (t!(page, "assignments-after"), assignment.leader.as_ref().map(link)),
     }
 }

@@ -2,14 +2,23 @@
 
 use kedalio_core::RunState;
 use kedalio_core::assignment::{
-    AssignmentState, AssignmentView, Firing, FiringState, Origin, SkipReason,
+    AssignmentId, AssignmentState, AssignmentView, Firing, FiringState, Origin, SkipReason,
 };
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use crate::ui::{self, Locale, Page, PageResult, Tone};
+use super::address;
+use crate::ui::{self, Locale, Page, PageResult, Path, Tone};
 
 const PAGE_SIZE: usize = 25;
+
+pub(super) async fn cancel(
+    page: Page,
+    Path((id, number)): Path<(AssignmentId, u64)>,
+) -> PageResult {
+    page.service.assignments().cancel_firing(&page.caller, &id, number).await?;
+    Ok(ui::redirect(address(&id)))
+}
 
 pub(super) async fn list(
     page: &Page,
@@ -32,7 +41,13 @@ pub(super) async fn list(
                 li id={ "firing-" (firing.number) } {
                     @match &firing.team {
                         Some(team) => { a.item href={ "/teams/" (team) } { (row(page, firing)) } }
-                        None => { .item { (row(page, firing)) } }
+                        None => { .item {
+                            (row(page, firing))
+                            @if firing.state == FiringState::Waiting {
+                                (ui::confirm_button(page, t!(page, "assignments-cancel"), t!(page, "assignments-cancel-firing"),
+                                    format!("{}/firings/{}/cancel", address(id), firing.number), t!(page, "assignments-cancel-firing-confirm")))
+                            }
+                        } }
                     }
                 }
             }
@@ -44,17 +59,20 @@ pub(super) async fn list(
 }
 
 fn row(page: &Page, firing: &Firing) -> Markup {
-    let origin = match firing.origin {
-        Origin::Schedule | Origin::Date => t!(page, "assignments-on-time"),
-        Origin::Event => firing.about.clone().unwrap_or_default(),
-        Origin::Manual => t!(page, "assignments-by-hand"),
+    let (due, about) =
+        (page.date_time(firing.due, page.now), firing.about.clone().unwrap_or_default());
+    let (title, origin) = match firing.origin {
+        Origin::Schedule | Origin::Date => (due, t!(page, "assignments-on-time")),
+        Origin::Event => (due, about),
+        Origin::Manual => (due, t!(page, "assignments-by-hand")),
+        Origin::Backlog => (about, due),
     };
     html! {
         .item-main {
-            .item-title { (page.date_time(firing.due, page.now)) }
+            .item-title { (ui::text(&title)) }
             .item-meta.dotted {
                 // An event's description is stored in English.
-                span lang=[firing.about.as_ref().map(|_| "en")] { (ui::text(&origin)) }
+                span lang=[(firing.origin == Origin::Event).then_some("en")] { (ui::text(&origin)) }
                 @if let Some(reason) = firing.reason { span { (skip_reason(page, reason)) } }
                 @if firing.outcome.is_some() { span { (page.money(firing.spent)) } }
             }
@@ -86,6 +104,8 @@ pub(crate) fn skip_reason(locale: &Locale, reason: SkipReason) -> String {
         SkipReason::DailyCap => t!(locale, "assignments-past-cap"),
         SkipReason::Paused => t!(locale, "assignments-was-paused"),
         SkipReason::Closed => t!(locale, "assignments-was-closed"),
+        SkipReason::SpendingCap => t!(locale, "assignments-spending-cap"),
+        SkipReason::Cancelled => t!(locale, "assignments-was-cancelled"),
         SkipReason::QueueFull => t!(locale, "assignments-queue-full"),
     }
 }

@@ -1,9 +1,12 @@
 //! The routes of the assignment pages, and their list: recurring, once, and on an event.
 
+mod backlog;
 mod detail;
+mod edit;
 mod follow_ups;
 mod history;
 mod new;
+mod schedule;
 mod webhook;
 mod when;
 
@@ -24,6 +27,9 @@ pub(super) fn routes() -> Routes {
         .route("/assignments/new", get(new::show).post(new::add))
         .route("/assignments/new/read-back", post(when::preview))
         .route("/assignments/{id}", get(detail::show))
+        .route("/assignments/{id}/edit", get(edit::show).post(edit::save))
+        .route("/assignments/{id}/firings/{number}/cancel", post(history::cancel))
+        .route("/backlog", get(backlog::show).post(backlog::queue))
         .route("/assignments/{id}/renew", post(webhook::renew))
         .route("/assignments/{id}/{action}", post(detail::apply_action))
         .route("/follow-ups/{id}/cancel", post(follow_ups::cancel))
@@ -34,18 +40,23 @@ fn address(id: &AssignmentId) -> String {
     format!("/assignments/{id}")
 }
 
-fn title(assignment: &AssignmentView) -> String {
-    labels::title(&assignment.plan.brief)
+fn title(locale: &Locale, AssignmentView { plan, .. }: &AssignmentView) -> String {
+    match plan.when {
+        When::Backlog { .. } => t!(locale, "backlog-of", project = &plan.project),
+        _ => labels::title(&plan.brief),
+    }
 }
 
-/// When an assignment fires. One that comes after another names that by its title, if it is `known`.
-fn describe(locale: &Locale, when: &When, known: &[AssignmentView]) -> String {
-    if let When::After { after, outcomes } = when
-        && let Some(other) = known.iter().find(|other| other.id == *after)
-    {
-        return locale.when_after(&locale.quoted(&title(other)), outcomes);
+fn describe(locale: &Locale, assignment: &AssignmentView) -> String {
+    match assignment.plan.when {
+        When::At { at } => locale.date_time(at, locale.now),
+        _ => locale.when_of(assignment),
     }
-    when::describe(locale, when)
+}
+
+fn has_lost_leader(assignment: &AssignmentView) -> bool {
+    assignment.state != AssignmentState::Closed
+        && assignment.leader.as_ref().is_some_and(|it| it.is_gone)
 }
 
 async fn all(page: Page) -> PageResult {
@@ -70,13 +81,14 @@ async fn of_project(page: Page, Path(name): Path<String>) -> PageResult {
 }
 
 fn new_button(page: &Page, project: Option<&str>) -> Markup {
-    ui::new_button(&ui::with_project("/assignments/new", project), t!(page, "assignments-new"))
+    html! {
+        a.button href=(ui::with_project("/backlog", project)) { (t!(page, "backlog-queue")) }
+        (ui::new_button(&ui::with_project("/assignments/new", project), t!(page, "assignments-new")))
+    }
 }
 
 async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
-    let known = page.service.assignments().list(&page.caller, None).await?;
-    let is_listed = |item: &&AssignmentView| project.is_none_or(|name| item.plan.project == name);
-    let mut all = Vec::from_iter(known.iter().filter(is_listed));
+    let mut all = page.service.assignments().list(&page.caller, project).await?;
     let follow_ups = page.service.runs().follow_ups(&page.caller, project).await?;
     if all.is_empty() && follow_ups.is_empty() {
         let (address, advice) =
@@ -92,7 +104,7 @@ async fn groups(page: &Page, project: Option<&str>) -> PageResult<Markup> {
     ];
     let rows = |group, are_over| -> Vec<_> {
         let members = all.iter().filter(|item| item.group == group && is_over(item) == are_over);
-        let members = members.map(|item| row(page, item, &known, project.is_none()));
+        let members = members.map(|item| row(page, item, project.is_none()));
         let follow_ups = follow_ups.iter().filter(|_| group == Group::Once);
         let follow_ups = follow_ups.filter(|item| item.state.is_settled() == are_over);
         let follow_ups = follow_ups.map(|item| follow_ups::row(page, item, project.is_none()));
@@ -120,35 +132,37 @@ fn is_over(assignment: &AssignmentView) -> bool {
     matches!(assignment.state, AssignmentState::Done | AssignmentState::Closed) && !is_at_work
 }
 
-fn row(
-    page: &Page,
-    assignment: &AssignmentView,
-    known: &[AssignmentView],
-    shows_project: bool,
-) -> Markup {
+fn row(page: &Page, assignment: &AssignmentView, shows_project: bool) -> Markup {
     let AssignmentView { id, plan, state, next, latest, .. } = assignment;
     let details = html! {
         .item-meta.dotted {
             @if shows_project { span { (ui::text(&plan.project)) } }
-            span { (ui::text(&describe(page, &plan.when, known))) }
-            @if let Some(next) = next.filter(|_| assignment.group == Group::Recurring) {
+            span { (ui::text(&describe(page, assignment))) }
+            @if plan.when.is_backlog() { span { (t!(page, "backlog-waiting", count = assignment.waiting)) } }
+            @if let Some(next) = next.filter(|_| assignment.group != Group::Once) {
                 span { (t!(page, "assignments-next-at", time = page.short_time(next, page.now))) }
             }
         }
     };
     // On an active assignment, a firing's "Done" would read as if the assignment had ended.
     let latest = latest.as_ref().filter(|firing| match state {
+        _ if plan.when.is_backlog() || has_lost_leader(assignment) => false,
         AssignmentState::Active => firing.outcome != Some(Outcome::Done),
         _ => *state == AssignmentState::Done,
     });
-    let badge = latest
-        .map_or_else(|| state_badge(page, *state), |firing| history::result_badge(page, firing));
-    let link = ui::link_row(address(id), ui::text(&title(assignment)), details, badge);
+    let badge = latest.map_or_else(
+        || state_badge(page, assignment),
+        |firing| history::result_badge(page, firing),
+    );
+    let link = ui::link_row(address(id), ui::text(&title(page, assignment)), details, badge);
     html! { li id={ "assignment-" (id) } { (link) } }
 }
 
-fn state_badge(locale: &Locale, state: AssignmentState) -> Markup {
-    match state {
+fn state_badge(locale: &Locale, assignment: &AssignmentView) -> Markup {
+    match assignment.state {
+        _ if has_lost_leader(assignment) => {
+            ui::badge(Tone::Bad, t!(locale, "assignments-no-leader"))
+        }
         AssignmentState::Active => ui::badge(Tone::Good, t!(locale, "assignments-active")),
         AssignmentState::Paused => ui::badge(Tone::Warn, t!(locale, "assignments-paused")),
         AssignmentState::Done => ui::badge(Tone::Neutral, t!(locale, "assignments-done")),

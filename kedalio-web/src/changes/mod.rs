@@ -140,6 +140,7 @@ fn next_address(target: &ChangeTarget) -> String {
         ChangeTarget::NewProject { .. }
         | ChangeTarget::RemovedProject { .. }
         | ChangeTarget::Rules => "/projects".to_owned(),
+        ChangeTarget::Caps { project } => ui::with_project("/spend", project.as_deref()),
         ChangeTarget::Account { .. } => "/system/keys".to_owned(),
         ChangeTarget::Host { .. } => "/system/hosts".to_owned(),
         ChangeTarget::Passkey { .. } => "/system/passkeys".to_owned(),

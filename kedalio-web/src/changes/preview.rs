@@ -95,6 +95,8 @@ fn setting_name(locale: &Localizer, setting: &str) -> String {
             None => t!(locale, "change-sandbox", setting = setting),
         },
         ("cleared", _) => t!(locale, "system-account-cleared"),
+        ("daily", _) => t!(locale, "spend-daily") + " ($)",
+        ("monthly", _) => t!(locale, "spend-monthly") + " ($)",
         ("metered", _) => t!(locale, "change-metered"),
         ("lost_after", _) => t!(locale, "change-lost-after"),
         ("is_sandboxed", _) => t!(locale, "system-sandbox"),
@@ -137,6 +139,7 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
         Relaxation::McpServerSet { name } => (t!(page, "change-sets-mcp-server"), Some(name)),
         Relaxation::SandboxWidened { rule } => (t!(page, "change-widens-sandbox"), Some(rule)),
         Relaxation::ProjectRemoved => (t!(page, "change-removes-project"), None),
+        Relaxation::CapRaised => (t!(page, "spend-change-raises"), None),
         Relaxation::HostAdded => (t!(page, "change-adds-host"), None),
         Relaxation::PasskeyAdded => (t!(page, "change-adds-passkey"), None),
         Relaxation::PasskeyRemoved => (t!(page, "change-removes-passkey"), None),
@@ -152,6 +155,7 @@ pub(super) fn title(page: &Page, target: &ChangeTarget) -> String {
         ChangeTarget::NewProject { project } => t!(page, "change-of-new-project", name = project),
         ChangeTarget::Project { project } => t!(page, "change-of-project", name = project),
         ChangeTarget::RemovedProject { project } => t!(page, "change-of-removal", name = project),
+        ChangeTarget::Caps { project } => crate::spend::caps_title(page, project.as_deref()),
         ChangeTarget::Rules => t!(page, "change-of-rules"),
         ChangeTarget::Merge { project, number, .. } => {
             t!(page, "change-of-merge", name = project, number = number.to_string())

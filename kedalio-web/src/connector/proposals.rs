@@ -32,7 +32,7 @@ pub(super) async fn show(page: Page, Path(id): Path<String>) -> PageResult {
         // What the owner cannot see must not reach the team, so hidden characters are spelled out.
         ("brief", proposal.work.brief.lines().map(spell_out).collect::<Vec<_>>().join("\n")),
         ("project", proposal.work.project.clone()),
-        ("budget", proposal.cost().to_string()),
+        ("budget", page.typed_money(proposal.cost())),
     ]);
     screen(&page, &proposal, &form).await
 }

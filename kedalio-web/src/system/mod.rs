@@ -8,9 +8,11 @@ mod notifications;
 mod passkeys;
 mod preferences;
 mod prices;
+mod sources;
 mod tokens;
 
 use axum::routing::{get, post};
+use kedalio_api::SourceKind;
 use kedalio_service::{Error, InUse};
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -27,6 +29,10 @@ pub(super) fn routes() -> Routes {
         .route("/system/forges/{name}/remove", post(forges::remove))
         .route("/system/accounts/new", get(accounts::new).post(accounts::save))
         .route("/system/accounts/{name}/remove", post(accounts::remove))
+        .route("/system/mailboxes/new", get(sources::new::<true>).post(sources::save::<true>))
+        .route("/system/mailboxes/{name}/remove", post(sources::remove))
+        .route("/system/calendars/new", get(sources::new::<false>).post(sources::save::<false>))
+        .route("/system/calendars/{name}/remove", post(sources::remove))
         .route("/system/tokens/new", get(tokens::new).post(tokens::add))
         .route("/system/tokens/{id}/revoke", post(tokens::revoke))
         .route(hosts::PATH, get(hosts::show))
@@ -77,16 +83,21 @@ async fn keys(page: Page) -> PageResult {
     keys_screen(&page, None).await
 }
 
-/// `error` is why a forge or an account was not removed.
+/// `error` is why a forge, an account or a source was not removed.
 async fn keys_screen(page: &Page, error: Option<Error>) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
     let forges = forges::list(page, &service.forges().list(caller).await?);
     let in_vault = service.settings().vault_accounts().await?;
     let accounts = accounts::list(page, &service.accounts().list(caller).await?, &in_vault);
     let tokens = tokens::list(page, &service.auth().api_tokens(caller).await?);
+    let sources = service.sources().list(caller).await?;
+    let [mailboxes, calendars] =
+        [SourceKind::Mailbox, SourceKind::Calendar].map(|kind| sources::list(page, &sources, kind));
     let sections = [
         (t!(page, "system-forges"), "forges", t!(page, "system-new-forge"), forges),
         (t!(page, "system-accounts"), "accounts", t!(page, "system-new-account"), accounts),
+        (t!(page, "sources-mailboxes"), "mailboxes", t!(page, "sources-new-mailbox"), mailboxes),
+        (t!(page, "sources-calendars"), "calendars", t!(page, "sources-new-calendar"), calendars),
         (t!(page, "system-tokens"), "tokens", t!(page, "system-new-token"), tokens),
     ];
     Ok(page.subscreen(Section::System, t!(page, "system-keys")).error(error.clone()).render(html! {

@@ -11,12 +11,12 @@ use crate::ui::Locale;
 /// The chart's width and height in SVG units. The stylesheet stretches it.
 const SIDE: f64 = 1000.0;
 
-fn share(part: Usd, whole: Usd) -> f64 {
+pub(crate) fn share(part: Usd, whole: Usd) -> f64 {
     (part.as_nanos() as f64 / whole.as_nanos().max(1) as f64).min(1.0)
 }
 
 /// A bar, which the figures beside it explain.
-pub(super) fn gauge(spent: Usd, cost: Usd) -> Markup {
+pub(crate) fn gauge(spent: Usd, cost: Usd) -> Markup {
     let used = share(spent, cost);
     html! {
         svg.gauge.(if used < 0.8 { "busy" } else { "warn" }) aria-hidden="true" {
@@ -26,7 +26,7 @@ pub(super) fn gauge(spent: Usd, cost: Usd) -> Markup {
 }
 
 /// Such as "$3.20 of $10.00".
-pub(super) fn used(locale: &Locale, spent: Usd, cost: Usd) -> Markup {
+pub(crate) fn used(locale: &Locale, spent: Usd, cost: Usd) -> Markup {
     html! {
         span.used {
             strong { (locale.money(spent)) } " "

@@ -2,7 +2,7 @@
 
 mod activity;
 mod agent;
-mod budget;
+pub(crate) mod budget;
 pub(crate) mod check;
 mod connections;
 mod controls;

@@ -80,5 +80,5 @@ async fn show(page: Page) -> PageResult {
     let body = html! { .columns.today { .stack { (teams) } .stack { (report) (journal) } } };
     let screen = page.screen(Section::Today, t!(page, "nav-today")).live("/");
     let screen = screen.subtitle(html! { (page.date(page.local(page.now).date(), page.now)) });
-    Ok(screen.actions(teams::new_button(&page, None)).render(body))
+    Ok(screen.actions(html! { a.button href="/spend" { (t!(page, "spend-title")) } (teams::new_button(&page, None)) }).render(body))
 }

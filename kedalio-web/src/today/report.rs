@@ -142,6 +142,7 @@ fn team(locale: &Locale, team: &ReportedTeam) -> Markup {
             @if team.needs_owner && !team.state.is_resumable() {
                 p.concern.warn { (t!(locale, "report-needs-you")) }
             }
+            @if let Some(cause) = team.waiting_for { p { strong { (labels::delay_name(locale, cause)) } } }
             @if team.failure.is_some() {
                 p { strong { (labels::failure_name(locale, team.failure)) } }
             }
@@ -174,6 +175,7 @@ fn unstarted(locale: &Locale, firings: &UnstartedFirings) -> Markup {
     let count = firings.count;
     let badge = match firings.state {
         FiringState::Missed => ui::badge(Tone::Warn, t!(locale, "report-missed", count = count)),
+        FiringState::Waiting => ui::badge(Tone::Warn, t!(locale, "backlog-waiting", count = count)),
         _ => ui::badge(Tone::Neutral, t!(locale, "report-skipped", count = count)),
     };
     let reason = assignments::skip_reason(locale, firings.reason);

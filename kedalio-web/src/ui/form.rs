@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::hash::{BuildHasher, RandomState};
 
 use axum::extract::{self, FromRequest, Request};
-use kedalio_core::{DurationSpec, Usd};
+use kedalio_core::{Digest, DurationSpec, Usd};
 use kedalio_service::Error;
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -209,6 +209,14 @@ impl Form {
     pub(crate) fn uses_any(&self, names: &[&str]) -> bool {
         let is_invalid = self.field_errors.iter().any(|(name, _)| names.contains(&name.as_str()));
         is_invalid || names.iter().any(|name| self.is_filled(name))
+    }
+
+    /// A digest of some fields, which a form carries to tell later whether they were edited.
+    pub(crate) fn digest(&self, names: &[&str]) -> String {
+        let values = |name: &&str| {
+            Vec::from_iter(self.all(name).into_iter().map(str::trim).filter(|it| !it.is_empty()))
+        };
+        Digest::of(&Vec::from_iter(names.iter().map(values))).as_str().to_owned()
     }
 
     pub(crate) fn is_valid(&self) -> bool {

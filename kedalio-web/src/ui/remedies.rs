@@ -56,6 +56,11 @@ impl Locale {
             ["assignments", "new-hook", id, ..] => {
                 (t!(self, "assignments-renew"), format!("/assignments/{}", url_encode(id)))
             }
+            ["caps"] => (t!(self, "spend-title"), "/spend".into()),
+            ["mailbox", "add"] => (t!(self, "sources-new-mailbox"), "/system/mailboxes/new".into()),
+            ["calendar", "add"] => {
+                (t!(self, "sources-new-calendar"), "/system/calendars/new".into())
+            }
             ["forge", "add"] => (t!(self, "system-new-forge"), "/system/forges/new".into()),
             ["forge", "add", ..] | ["token", ..] => {
                 (t!(self, "system-keys"), "/system/keys".into())
