@@ -37,7 +37,8 @@ use crate::commands::{Cli, hook};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BAD_ARGUMENTS: u8 = 2;
-const COMMANDS_WITH_SECRETS: [&str; 5] = ["forge", "notify", "account", "host", "hosts"];
+const COMMANDS_WITH_SECRETS: [&str; 7] =
+    ["forge", "notify", "account", "host", "hosts", "mailbox", "calendar"];
 const PROJECT_COMMANDS_WITH_SECRETS: [&str; 2] = ["secret", "registry"];
 
 fn main() -> ExitCode {

@@ -2,9 +2,9 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use kedalio_api::{Secret, SecretValue, SigningSecret};
+use kedalio_api::{Password, Secret, SecretValue, SigningSecret};
 
 use crate::terminal::Keyboard;
 
@@ -23,6 +23,23 @@ pub(crate) fn read_signing(what: &str) -> Result<SigningSecret> {
     let typed = ask(what)?;
     let line = typed.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
     Ok(SigningSecret::try_from(line.to_owned())?)
+}
+
+/// Reads a password, which keeps its spaces too. From a pipe, it may have several lines.
+pub(crate) fn read_password(what: &str) -> Result<Password> {
+    Ok(Password::try_from(read_signing(what)?.expose().to_owned())?)
+}
+
+/// Reads two secrets: from two prompts, or from the two lines of a pipe.
+pub(crate) fn read_pair(first: &str, second: &str) -> Result<[Password; 2]> {
+    if io::stdin().is_terminal() {
+        return Ok([read_password(first)?, read_password(second)?]);
+    }
+    let piped = read_password(first)?;
+    let [one, other] = Vec::from_iter(piped.expose().lines())[..] else {
+        bail!("pipe in two lines: the {first}, and then the {second}");
+    };
+    Ok([Password::try_from(one.to_owned())?, Password::try_from(other.to_owned())?])
 }
 
 /// Reads the value of a secret variable. From a pipe, it may have several lines.

@@ -3,6 +3,7 @@
 mod account;
 mod answer;
 mod assignments;
+mod backlog;
 mod backup;
 mod check;
 mod completions;
@@ -32,6 +33,8 @@ mod review;
 mod rules;
 mod run;
 mod serve;
+mod sources;
+mod spend;
 mod stop;
 mod teams;
 mod token;
@@ -71,6 +74,16 @@ enum Command {
     Stop(OwnerArgs<stop::StopArgs>),
     /// Start teams on a schedule, on a date or on an event
     Assignments(OwnerArgs<Subcommands<assignments::AssignmentsCommand>>),
+    /// Queue briefs for a project, and say how many teams work through them at once
+    Backlog(OwnerArgs<backlog::BacklogArgs>),
+    /// Save the mailboxes whose messages start teams
+    Mailbox(OwnerArgs<Subcommands<sources::MailboxCommand>>),
+    /// Save the calendars whose events start teams
+    Calendar(OwnerArgs<Subcommands<sources::CalendarCommand>>),
+    /// Show where the money went: by day, project, assignment and model
+    Spend(OwnerArgs<spend::SpendArgs>),
+    /// Show or set the daily and monthly caps on a project, or on all teams
+    Caps(OwnerArgs<spend::CapsArgs>),
     /// Describe a schedule or a date in words, with its next times
     When(OwnerArgs<when::WhenArgs>),
     /// Show or set your time zone, your language and the hour of the morning report
@@ -143,6 +156,11 @@ impl Cli {
             Command::Answer(args) => block_on(args.run(answer::run)),
             Command::Stop(args) => block_on(args.run(stop::run)),
             Command::Assignments(args) => block_on(args.run(assignments::run)),
+            Command::Backlog(args) => block_on(args.run(backlog::run)),
+            Command::Mailbox(args) => block_on(args.run(sources::mailbox)),
+            Command::Calendar(args) => block_on(args.run(sources::calendar)),
+            Command::Spend(args) => block_on(args.run(spend::report)),
+            Command::Caps(args) => block_on(args.run(spend::caps)),
             Command::When(args) => block_on(when::run(args)),
             Command::Preferences(args) => block_on(args.run(preferences::run)),
             Command::Report(args) => block_on(args.run(report::run)),

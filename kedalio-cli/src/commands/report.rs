@@ -57,12 +57,17 @@ fn describe(text: &mut Text, report: &Report, zone: &Zone) {
     flagged.iter().for_each(|reported| team(text, reported));
     heading(text, "Teams", others.len());
     others.iter().for_each(|reported| team(text, reported));
-    heading(text, "Missed and skipped", report.unstarted.len() + report.missed_follow_ups.len());
+    heading(
+        text,
+        "Missed, skipped and held up",
+        report.unstarted.len() + report.missed_follow_ups.len(),
+    );
     for UnstartedFirings { assignment, title, state, reason, count, first, last, .. } in
         &report.unstarted
     {
         let due = match count {
             1 => time(*first),
+            _ if first == last => format!("{count} firings, from {}", time(*first)),
             _ => format!("{count} firings, {} to {}", time(*first), time(*last)),
         };
         text.line(format_args!("{assignment}  {state}: {reason} ({due})"));
@@ -106,7 +111,8 @@ fn team(text: &mut Text, team: &ReportedTeam) {
     text.list("project", &team.project).list("assignment", &team.assignment);
     text.list("branch", &team.branches).list("pull", team.pulls.iter().map(|pull| &pull.url));
     text.list("refused", &team.refused_connections);
-    text.list("why", team.failure);
+    text.list("why", team.failure)
+        .list("waits", team.waiting_for.map(|cause| format!("for {cause}")));
     outcome(text, team.summary.as_deref(), team.other_problem());
     team.check_result.iter().for_each(|result| crate::render::check_result(text, result));
     team.held_back.iter().for_each(|held| crate::render::held_back(text, held));

@@ -1,6 +1,6 @@
 //! `kedalio when`: describes a schedule or a date in words, with its next times.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use chrono::{DateTime, Utc};
 use kedalio_api::{NewWhen, Preferences};
 use kedalio_core::Timestamp;
@@ -17,7 +17,7 @@ use crate::terminal::Tone;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct WhenArgs {
-    /// A schedule in quotes, such as '0 8 * * 1-5', or a date, such as 09:00 or +2h
+    /// A schedule in quotes, such as 'every weekday at 8' or '0 8 * * 1-5', or a date, such as +2h
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: String,
     /// The time zone, such as Europe/Rome [default: yours]
@@ -42,15 +42,7 @@ pub(crate) async fn run(OwnerArgs { args, data, format }: OwnerArgs<WhenArgs>) -
     let localizer = Localizer { zone: tz.unwrap_or(zone), language: language.unwrap_or(usual) };
     let zone = &localizer.zone;
     let after = after.unwrap_or_else(Utc::now);
-    let typed = NewWhen::typed(&expression);
-    let may_mean_a_date = typed.cron.is_some() && !expression.contains(['*', '@']);
-    let when = typed.read(after, zone).map_err(|refusal| {
-        if may_mean_a_date {
-            anyhow!("{refusal}. For one date, write it like 2027-01-04T09:00, 09:00 or +2h")
-        } else {
-            refusal.into()
-        }
-    })?;
+    let when = NewWhen::typed(&expression).read(after, zone)?;
     let next = when.next_times(after, zone, count as usize)?;
     format.print(&next, |text, _| {
         text.styled(Tone::Strong, localizer.when(&when)).line(format_args!(" ({zone})"));

@@ -31,6 +31,12 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     let (hour, brief) = ((hour + 14) % 24, format!("{CHECK}\n\nRead the logs, and the alerts."));
     browser.press("Create the first one");
     browser.fill(BRIEF, &brief);
+    browser.sees_in("#read-back", "Every weekday at 08:00");
+    browser.choose("It repeats", "On some");
+    browser.press("Tue");
+    browser.sees_in("#read-back", "Every Tuesday at 08:00");
+    browser.audit("assignment-picker");
+    browser.choose("It repeats", "As I");
     browser.fill("Schedule", "61 8 * * *");
     browser.sees_in("#read-back", "This would never start.");
     browser.fill("Budget of each team", "2,50");
@@ -69,6 +75,22 @@ fn an_assignment_is_read_back_run_paused_closed_and_deleted() {
     browser.press("Resume");
     browser.sees_in(".lead", "Active");
     browser.audit("assignment");
+
+    // What is saved elsewhere while the form is open stays.
+    browser.press("Edit");
+    assert_eq!(browser.value_of("Schedule"), format!("Every weekday at {hour:02}:15"));
+    owner.send("PATCH", "/assignments/health", json!({"grace": "5m"})).ok();
+    browser.fill("Schedule", &format!("every day at {hour}:45"));
+    browser.sees_in("#read-back", "Every day");
+    browser.audit("assignment-edit");
+    browser.press("Save");
+    browser.sees_in("#firing-1", "$0.75");
+    let edited = owner.get("/assignments/health").ok();
+    assert_eq!([&edited["when"]["cron"], &edited["grace"]], [&format!("45 {hour} * * *"), "5m"]);
+    assert!(
+        ["brief", "budget", "tell", "produces"].iter().all(|it| edited[it] == saved[it]),
+        "{edited}"
+    );
 
     begin(&browser, "Renew the certificates", "A date");
     browser.fill("Date", "2001-01-01 9:00");

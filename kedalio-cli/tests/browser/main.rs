@@ -4,7 +4,9 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod assignments;
+mod backlog;
 mod busy_screens;
+mod connector;
 mod conversation;
 mod demo;
 mod driver;
@@ -15,6 +17,7 @@ mod projects;
 mod requests;
 mod rules;
 mod sandbox;
+mod sources;
 mod system;
 mod teams;
 mod today;

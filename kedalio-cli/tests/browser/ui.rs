@@ -44,9 +44,9 @@ fn a_lost_connection_shows_and_the_page_then_catches_up() {
     browser.does_not_see("Connection lost");
     browser.until("window.isSamePage");
 
-    // The first Tab and Enter pass the navigation, and the next reach the screen's own button.
+    // The first Tab and Enter pass the navigation, and the next reach the screen's own buttons.
     browser.open("/");
-    browser.keys(&format!("{TAB}{ENTER}{TAB}{ENTER}"));
+    browser.keys(&format!("{TAB}{ENTER}{TAB}{TAB}{ENTER}"));
     browser.arrives_at("/teams/new");
 
     browser.open("/teams/none");

@@ -27,7 +27,7 @@ fn when_names_the_cause_of_bad_input() {
     let cli = CliFixture::new();
     cli.kedalio(&["when", "0 0 8 * * *"]).fails("6 fields");
     cli.kedalio(&["when", "-1 * * * *"]).fails("its minute");
-    assert_has(&cli.kedalio(&["when", "tomorrow 9am"]).fails("0 8 * * 1-5"), &["09:00 or +2h"]);
+    cli.kedalio(&["when", "tomorow 9am"]).fails("tomorow");
     cli.kedalio(&["when", "03/11/2026"]).fails("ambiguous");
     cli.kedalio(&["when", "@daily", "--tz", "Mars/Olympus"]).fails("no time zone");
     cli.kedalio(&["when", "@daily", "--after", "2027-01-02"]).fails("an offset");
@@ -53,7 +53,7 @@ fn assignments_are_listed_in_three_groups() {
     add(&["Mend it", "--after", "health", "--outcomes", "failed,lost"]).ok();
     add(&[&format!("Release {HOSTILE}"), "--at", "2999-11-03 9:00"]).ok();
     add(&["Work", "--at", "03/11/2026"]).fails("ambiguous");
-    add(&["Work"]).fails("--cron");
+    add(&["Work"]).fails("--schedule");
 
     let list = cli.kedalio(&["assignments"]).ok();
     let pieces =
@@ -94,4 +94,59 @@ fn a_report_before_the_first_morning_claims_no_start_and_lists_what_was_skipped(
     assert_eq!([0, 1], [(); 2].map(|()| cli.kedalio(&["assignments", "run", "work"]).status));
     let pieces = ["So far (up to ", "work  skipped", "brief │ Check the links"];
     assert_has(&cli.kedalio(&["report"]).ok(), &pieces);
+}
+
+#[test]
+fn an_edit_changes_only_what_is_given_and_a_follower_says_when_its_leader_is_gone() {
+    let cli = CliFixture::with_external_project();
+    let run = |arguments: &[&str]| cli.kedalio(&[&["assignments"], arguments].concat());
+    let first = ["add", "Check health", "--schedule", "every weekday at 8", "--produces", "A note"];
+    let id = cli.json(&[&["assignments"], &first[..], &["--deadline", "2h"]].concat())["id"].take();
+    let id = id.as_str().unwrap();
+    let added = run(&["add", "Mend it", "--after", id, "--name", "mend"]).ok();
+    assert_has(&added, &["When a team of “Check health” ends"]);
+
+    let edited = run(&["edit", id, "--schedule", "ogni lunedì alle 9:30", "--budget", "2"]).ok();
+    assert_has(&edited, &["Every Monday at 09:30"]);
+    let shown = || cli.json(&["assignments", "show", id]);
+    assert_eq!(shown()["budget"], json!({"cost": "2.00", "deadline": "2h"}));
+    assert_eq!([&shown()["daily_cap"], &shown()["produces"]], ["10.00", "A note"]);
+    run(&["edit", id, "--produces", ""]).ok();
+    assert_eq!(shown()["produces"], json!(null));
+    run(&["edit", id]).fails("name a setting");
+    run(&["edit", id, "--subject", "Alert"]).fails("go with --mail");
+    run(&["edit", id, "--after", "mend"]).fails("cycle");
+
+    assert_has(&run(&["delete", id]).ok(), &["mend came after it"]);
+    assert_has(&run(&["list"]).ok(), &["the one that it follows is gone"]);
+    run(&["edit", "mend", "--at", "tomorrow at 9"]).ok();
+    assert!(!run(&["list"]).ok().contains("gone"));
+}
+
+#[test]
+fn a_backlog_takes_a_list_however_it_was_saved_and_caps_are_set_and_shown() {
+    let cli = CliFixture::with_external_project();
+    let list = format!(
+        "# Tonight\r\n\r\n- Fix the café page\r\n  and test it\r\n- [x] Done\r\n- Tidy {HOSTILE}"
+    );
+    let utf16: Vec<_> =
+        format!("\u{feff}{list}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let file = cli.data.with_file_name("list.md");
+    std::fs::write(&file, utf16).unwrap();
+    let queued =
+        cli.kedalio(&["backlog", "add", "--file", file.to_str().unwrap(), "--at-once", "3"]).ok();
+    assert_has(&queued, &["3 teams at a time", "$10.00 each"]);
+    let listed = cli.kedalio(&["backlog"]).ok();
+    assert_has(&listed, &["Fix the café page", "Tidy"]);
+    assert_no_controls(&listed);
+    cli.kedalio(&["backlog", "remove", "1"]).ok();
+    cli.kedalio(&["backlog", "remove", "1"]).fails("nothing with the number 1");
+    assert!(!cli.kedalio(&["backlog"]).ok().contains("café"));
+
+    assert_has(
+        &cli.kedalio(&["caps", "--daily", "$20", "--monthly", "300"]).ok(),
+        &["$0.00 of $20.00"],
+    );
+    assert_has(&cli.kedalio(&["caps", "--daily", "none"]).ok(), &["with no cap", "of $300.00"]);
+    assert_has(&cli.kedalio(&["spend"]).ok(), &["$0.00 in the last 30 days", "of $300.00"]);
 }

@@ -7,7 +7,7 @@ use kedalio_testkit::e2e::{
 use serde_json::{Value, json};
 
 /// The project `site` has external teams, and `hosted` has teams that need a host.
-fn server() -> TestServer {
+pub(crate) fn server() -> TestServer {
     let server = TestServer::start();
     let repository = server.repository("dev");
     for (name, engine) in [("site", "external"), ("hosted", "claude-code")] {
@@ -23,34 +23,34 @@ fn assignment(when: Value, more: Value) -> Value {
     body
 }
 
-fn add(server: &TestServer, when: Value, more: Value) -> String {
+pub(crate) fn add(server: &TestServer, when: Value, more: Value) -> String {
     text(&server.owner.post("/assignments", assignment(when, more)).created()["id"])
 }
 
-fn yearly() -> Value {
+pub(crate) fn yearly() -> Value {
     json!({"cron": "0 8 29 2 *"})
 }
 
-fn call(server: &TestServer, id: &str, call: &str) -> ApiResponse {
+pub(crate) fn call(server: &TestServer, id: &str, call: &str) -> ApiResponse {
     server.owner.post(&format!("/assignments/{id}/{call}"), json!({}))
 }
 
-fn firings(server: &TestServer, id: &str) -> Value {
+pub(crate) fn firings(server: &TestServer, id: &str) -> Value {
     server.owner.get(&format!("/assignments/{id}/firings")).ok()
 }
 
 /// Waits until its firings, the newest first, are in these states, and returns the newest.
 #[track_caller]
-fn reaches(server: &TestServer, id: &str, states: &[&str]) -> Value {
+pub(crate) fn reaches(server: &TestServer, id: &str, states: &[&str]) -> Value {
     eventually(&format!("{id} is {states:?}"), || column(&firings(server, id), "state") == states);
     firings(server, id)["items"][0].clone()
 }
 
-fn lead(server: &TestServer, firing: &Value) -> RunClient {
+pub(crate) fn lead(server: &TestServer, firing: &Value) -> RunClient {
     RunClient { id: format!("{}-1", text(&firing["team"])), client: server.owner.clone() }
 }
 
-fn teams(server: &TestServer) -> Vec<Value> {
+pub(crate) fn teams(server: &TestServer) -> Vec<Value> {
     column(&server.owner.get("/teams?limit=200").ok(), "id")
 }
 

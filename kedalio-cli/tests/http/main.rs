@@ -2,10 +2,14 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
 mod assignments;
+mod backlog;
 mod backups;
+mod caps;
+mod clock;
 mod connector;
 mod demo;
 mod durability;
+mod editing;
 mod event_stream;
 mod full_disk;
 mod notifications;
@@ -15,6 +19,7 @@ mod pending_changes;
 mod project_secrets;
 mod servers;
 mod sign_in;
+mod sources;
 mod startup;
 mod upgrade;
 mod web_push;

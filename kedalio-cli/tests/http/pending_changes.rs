@@ -88,7 +88,7 @@ fn everything(server: &TestServer, forge: &Listener) -> Value {
 
 /// Checks that a call became a pending change, and returns its path in both the app and the API.
 #[track_caller]
-fn pending(answer: ApiResponse, device: &OwnerDevice) -> String {
+pub(crate) fn pending(answer: ApiResponse, device: &OwnerDevice) -> String {
     let link = answer.body["link"].as_str().unwrap_or_default().to_owned();
     assert!(answer.refused(403, "held").ends_with(&format!("with a passkey at {link}")));
     link.strip_prefix(&device.origin).unwrap().to_owned()

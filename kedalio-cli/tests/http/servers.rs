@@ -23,7 +23,7 @@ use crate::event_stream::follow;
 use crate::workload::{Workload, kills};
 
 /// The others get a copy of the first server's vault, as the manual tells an operator to do.
-fn servers<const N: usize>(postgres: &Postgres) -> [TestServer; N] {
+pub(crate) fn servers<const N: usize>(postgres: &Postgres) -> [TestServer; N] {
     let first = TestServer::start_at_fixed_address(postgres.scratch());
     let further = |_| {
         let folder = Scratch::on(None);
@@ -119,8 +119,9 @@ fn connections_that_fall_silent_are_given_up_for_new_ones() {
     workload.during(|| {
         workload.await_progress(2);
         cuts.fetch_add(1, SeqCst);
-        eventually("a call fails", || workload.retried() > 0);
-        workload.await_progress(0);
+        // A call need not fail: it may wait for a connection while the server's own jobs have them all.
+        eventually("a new call works", || server.owner.get("/teams").status == 200);
+        workload.await_progress(2);
     });
     workload.check();
 }

@@ -1,6 +1,6 @@
 //! Tests that four real agents, spending as fast as they can, stay within their cap.
 
-use kedalio_core::{RunState, RunView, Usd};
+use kedalio_core::{DelayCause, RunState, RunView, Usd};
 use kedalio_testkit::e2e::{Account, EngineFixture, LEAD, Script, TeamHandle, eventually};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -130,4 +130,31 @@ fn the_calls_in_flight_on_a_host_that_never_returns_are_booked_as_estimates() {
     let lead = team.end_of(1);
     assert_eq!((lead.state, lead.estimated), (RunState::Lost, lead.spent));
     check_ledger(&lead, &provider);
+}
+
+#[test]
+fn teams_of_both_engines_stop_at_a_daily_cap_and_go_on_when_it_is_raised() {
+    let mut env = EngineFixture::new().with_codex();
+    env.project["other_engines"] = json!([CLAUDE]);
+    env.model.set_script(LEAD, (0..100).fold(Script::new(), |script, _| script.bash("true")));
+    let provider = add_provider(&mut env);
+    env.serve().patch("/caps", json!({ "daily": "6" }));
+    let teams = [CLAUDE, CODEX, CLAUDE].map(|engine| env.start(json!({ "engine": engine })));
+    let all_wait = || {
+        let waits =
+            |run: RunView| run.waiting_for.is_some_and(|it| it.cause == DelayCause::SpendingCap);
+        let held = &env.get::<serde_json::Value>("/caps")["items"][0]["usage"]["held"];
+        held == "0.00" && teams.iter().all(|team| waits(team.run(1)))
+    };
+    eventually("all wait at the cap", all_wait);
+    assert!(usd("4") < provider.bill() && provider.bill() <= usd("6"), "{}", provider.bill());
+
+    env.patch("/caps", json!({ "daily": "9" }));
+    eventually("all wait at the new cap", || provider.bill() > usd("7") && all_wait());
+    let report: serde_json::Value = env.get("/spend");
+    assert!(provider.bill() <= usd("9"), "{}", provider.bill());
+    assert_eq!(
+        (&report["total"], report["models"].as_array().unwrap().len()),
+        (&json!(provider.bill()), 2)
+    );
 }

@@ -17,7 +17,7 @@ get https://$(go env GOSUMDB)/latest"#;
 const MAVEN: &str = r#"echo '<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId>
 <artifactId>a</artifactId><version>1</version><build><extensions><extension><groupId>test</groupId>
 <artifactId>kit1</artifactId><version>1</version></extension></extensions></build></project>' >pom.xml
-mvn -B -C validate && jar xf ~/.m2/repository/test/kit1/1/kit1-1.jar && echo maven: $(cat word)"#;
+mvn -B -C -e validate && jar xf ~/.m2/repository/test/kit1/1/kit1-1.jar && echo maven: $(cat word)"#;
 
 /// Nothing names an index or a download host but the tools and the indexes themselves.
 fn check_defaults(tools: &[&str], steps: &[&str], said: &[&str]) {

@@ -1,16 +1,19 @@
-//! `kedalio assignments`: lists, shows, fires, pauses and ends assignments.
+//! `kedalio assignments`: lists, shows, edits, fires, pauses and ends assignments.
 
 mod add;
+mod edit;
+mod options;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use kedalio_api::{RunNow, WatchView};
-use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState, When};
+use kedalio_core::assignment::{AssignmentId, AssignmentView, Firing, FiringState};
 use kedalio_core::{FollowUp, FollowUpId};
 use serde::Serialize;
 use serde_json::json;
 
+pub(super) use self::add::project_or_only;
 use crate::arguments::Subcommands;
 use crate::render;
 use crate::session::{OwnerSession, url_encode};
@@ -20,6 +23,8 @@ use crate::terminal::{Format, Text, Tone};
 pub(crate) enum AssignmentsCommand {
     /// Add an assignment: a brief, and when to start a team for it
     Add(Box<add::AddAssignmentArgs>),
+    /// Change the settings that are given. Its history, followers and webhook's address stay
+    Edit(Box<edit::EditAssignmentArgs>),
     /// List assignments in three groups: recurring, once, and on an event. This is the default
     List {
         /// Only those of this project
@@ -70,6 +75,7 @@ pub(crate) async fn run(
 ) -> Result<ExitCode> {
     match args.command.unwrap_or(AssignmentsCommand::List { project: None }) {
         AssignmentsCommand::Add(args) => add::add(session, *args, format).await?,
+        AssignmentsCommand::Edit(args) => edit::edit(session, *args, format).await?,
         AssignmentsCommand::List { project } => list(session, project, format).await?,
         AssignmentsCommand::Show { id, limit } => show_one(session, &id, limit, format).await?,
         AssignmentsCommand::Run { id } => return run_now(session, &id, format).await,
@@ -92,7 +98,7 @@ pub(crate) async fn run(
 }
 
 /// Only a daemon fires assignments. The temporary server of `kedalio run` does not.
-fn warn_without_daemon(text: &mut Text, session: &OwnerSession) {
+pub(super) fn warn_without_daemon(text: &mut Text, session: &OwnerSession) {
     if session.server().is_none_or(|server| server.is_temporary) {
         let warning = "No server is running, and nothing fires without one: kedalio serve";
         text.styled_line(Tone::Caution, warning);
@@ -127,7 +133,8 @@ async fn show_one(
     let details = Details { assignment, watch, firings };
     format.print(&details, |text, Details { assignment, watch, firings }| {
         render::assignment::details(text, assignment, &localizer);
-        text.list("problem", watch.iter().flat_map(|watch| &watch.problem)).end_line();
+        text.list("problem", watch.iter().flat_map(|watch| &watch.problem));
+        text.list("ignored", watch.iter().flat_map(|watch| &watch.notices)).end_line();
         text.each(firings, "It has not fired yet.", |text, firing| {
             render::assignment::firing(text, firing, &localizer.zone);
         });
@@ -168,17 +175,14 @@ async fn change_state(
     format.print(&view, |text, view| {
         text.line(format_args!("{id} is {}.", view.state));
         text.list("next", view.next.map(|next| render::local_time(next, &zone)));
+        render::assignment::ended_with(text, view);
     })
 }
 
 async fn delete(session: &mut OwnerSession, id: &AssignmentId, format: Format) -> Result<()> {
     let view: AssignmentView = session.delete(&format!("/assignments/{id}")).await?;
-    let mut others = session.list::<AssignmentView>("/assignments").await?;
-    others.retain(|other| matches!(&other.plan.when, When::After { after, .. } if after == id));
-    format.print(&view, |text, _| {
+    format.print(&view, |text, view| {
         text.line(format_args!("Deleted {id} and its history. The teams that it started stay."));
-        for AssignmentView { id: follower, .. } in others {
-            text.line(format_args!("{follower} came after it, and waits for another named {id}."));
-        }
+        render::assignment::ended_with(text, view);
     })
 }

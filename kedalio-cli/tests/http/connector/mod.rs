@@ -157,7 +157,7 @@ fn the_official_sdk_signs_in_calls_every_tool_and_refreshes() {
 
     assert_eq!(fixture.listed("/connections", "name"), ["The SDK"]);
     assert_eq!(fixture.listed("/projects", "name"), ["personal/blog", "site"]);
-    assert_eq!(fixture.listed("/assignments", "state"), ["closed"]);
+    assert_eq!(fixture.listed("/assignments", "state"), ["closed", "active"]);
     assert_eq!(fixture.listed("/proposals", "state"), ["pending"]);
     assert!(fixture.listed("/teams", "state").contains(&json!("stopped")));
 }

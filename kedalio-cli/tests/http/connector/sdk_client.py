@@ -80,6 +80,9 @@ async def call_every_tool(client: Client, origin: str) -> None:
     assert (await call("tasks_assignment_run", assignment=name))["state"] == "waiting"
     assert (await call("tasks_assignment_pause", assignment=name))["state"] == "paused"
     assert (await call("tasks_assignment_resume", assignment=name))["state"] == "active"
+    edited = await call("tasks_assignment_edit", assignment=name, when={"cron": "daily at 9"})
+    assert " 09:00 " in edited["next"]
+    assert (await call("tasks_backlog_add", project="site", briefs=["One", "Two"]))["waiting"] == 2
     assert (await call("tasks_assignment_close", assignment=name))["state"] == "closed"
     assert not uncalled, uncalled
 

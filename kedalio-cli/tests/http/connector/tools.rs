@@ -213,3 +213,34 @@ fn stopping_a_team_that_has_ended_cancels_its_follow_ups() {
     call(&chat, "work_stop", json!({"team": team})).unwrap();
     assert_eq!(fixture.listed("/follow-ups", "state"), ["cancelled"]);
 }
+
+#[test]
+fn a_chat_edits_and_queues_but_leaves_what_it_could_not_add() {
+    let mut fixture = ConnectorFixture::new();
+    let chat = fixture.connector();
+    let add = |name: &str, when| {
+        let new = json!({"project": "site", "brief": "Check", "name": name, "when": when});
+        fixture.server.owner.post("/assignments", new).created();
+    };
+    add("daily", json!({"cron": "@daily"}));
+    add("next", json!({"after": "daily"}));
+    add("hooked", json!({"webhook": {}}));
+    let edit = |name| json!({"assignment": name, "when": {"cron": "every Monday at 9"}});
+    assert_eq!(
+        call(&chat, "tasks_assignment_edit", edit("daily")).unwrap()["when"],
+        "Every Monday at 09:00"
+    );
+    assert!(
+        call(&chat, "tasks_assignment_edit", edit("hooked"))
+            .unwrap_err()
+            .contains("only the owner")
+    );
+    let closed = call(&chat, "tasks_assignment_close", json!({"assignment": "daily"})).unwrap();
+    assert!(closed["followers_left_without_a_leader"].to_string().contains("next"), "{closed}");
+
+    for _ in 0..2 {
+        call(&chat, "tasks_backlog_add", json!({"project": "site", "briefs": ["One", "Two"]}))
+            .unwrap();
+    }
+    assert_eq!(fixture.listed("/assignments/backlog-site/firings", "about"), ["Two", "One"]);
+}
