@@ -15,7 +15,7 @@ Zone: TypeAlias = str | ZoneInfo
 
 
 class Schedule:
-    """A five-field cron expression, or one like "@daily", on the clock of a time zone.
+    """A schedule in words or as cron, such as "every weekday at 8", on the clock of a time zone.
 
     A fixed time that a clock change skips comes at the end of the gap, and one that it repeats
     comes once. Schedules are immutable, and can be compared, hashed and pickled.
