@@ -107,7 +107,7 @@ fn an_event_is_read_again_before_it_fires_and_downtime_has_its_grace() {
     assert!(!server.folder.contains(&radicale.access().url), "the address is stored in the clear");
     call(&server, &strict, "pause").ok();
     for uid in ["kept", "deleted", "moved"] {
-        put(&radicale, uid, 8);
+        put(&radicale, uid, 15);
     }
     look(&server, &id);
     let read_back = server.owner.post("/when", json!({"calendar": {"name": "plans"}})).ok();
