@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 1_000;
-const RATIO_MAX: f64 = 5.0;
+const RATIO_MAX: f64 = 4.5;
 const CALLS: [(&str, &str); 2] =
     [("deny", "git -C . push origin dev"), ("allow", "(cd src && make test) 2>&1 | tail -20")];
 

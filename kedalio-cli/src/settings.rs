@@ -35,7 +35,7 @@ pub(crate) struct Workspace {
 impl SettingsOption {
     /// The settings files as one level of rules. Warns of rules that grant nothing.
     pub(crate) fn pool(&self, workspace: &Workspace) -> Result<Pool> {
-        pool(&self.read(workspace)?, SettingsFile::load_with_warnings)
+        pool_with_warnings(&self.read(workspace)?)
     }
 
     /// The files that were named, or else those that Claude Code reads, the user's first.
@@ -92,12 +92,19 @@ pub(crate) fn warn_unless_strict(path: &Path, text: &str) {
     }
 }
 
-/// The rules of all the files, as one level, each loaded by `load`.
-pub(crate) fn pool(
-    files: &[SettingsFile],
-    load: fn(&SettingsFile) -> Result<Delegation>,
-) -> Result<Pool> {
-    let loaded = files.iter().map(|file| Ok((load(file)?, file.anchor.as_deref())));
+/// The rules of all the files, as one level.
+pub(crate) fn pool(files: &[SettingsFile]) -> Result<Pool> {
+    let texts = files.iter().map(|file| (file.text.as_str(), file.anchor.as_deref()));
+    Pool::from_settings(texts).or_else(|error| {
+        // Loading the files one by one names the one at fault, and the line.
+        files.iter().try_for_each(|file| file.load().map(drop))?;
+        Err(error.into())
+    })
+}
+
+/// The same, with a warning for each rule that grants nothing.
+pub(crate) fn pool_with_warnings(files: &[SettingsFile]) -> Result<Pool> {
+    let loaded = files.iter().map(|file| Ok((file.load_with_warnings()?, file.anchor.as_deref())));
     Ok(Pool::new(loaded.collect::<Result<Vec<_>>>()?)?)
 }
 

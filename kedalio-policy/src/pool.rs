@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::judge::explain;
 use crate::permissions::Permissions;
 use crate::rules::escape_path;
+use crate::settings::Settings;
 use crate::{Call, Chain, Context, Delegation, Part, PolicyError, Restrictions, Verdict};
 
 const PATH_TOOLS: [&str; 7] =
@@ -14,7 +15,7 @@ const PATH_TOOLS: [&str; 7] =
 /// restricts it. A `!` pattern cancels no restrictive rule of another file.
 #[derive(Clone, Debug)]
 pub struct Pool {
-    files: Vec<Delegation>,
+    files: Vec<Permissions>,
     chain: Chain,
     /// Where each pooled rule was first written: its file, and its position in that list.
     origins: HashMap<(Verdict, String), (usize, usize)>,
@@ -26,24 +27,38 @@ impl Pool {
     pub fn new<'a>(
         files: impl IntoIterator<Item = (Delegation, Option<&'a str>)>,
     ) -> Result<Self, PolicyError> {
-        let (files, anchors): (Vec<Delegation>, Vec<_>) = files.into_iter().unzip();
+        Self::of(files.into_iter().map(|(file, anchor)| (file.permissions().clone(), anchor)))
+    }
+
+    /// The same from the files' texts, in half the time, since each rule is compiled only once. It
+    /// gives no warnings, and an error does not say where it is: [`Delegation::from_settings`] does.
+    pub fn from_settings<'a>(
+        files: impl IntoIterator<Item = (&'a str, Option<&'a str>)>,
+    ) -> Result<Self, PolicyError> {
+        let read = |(text, anchor)| Ok((Settings::parse(text)?.permissions()?.0, anchor));
+        Self::of(files.into_iter().map(read).collect::<Result<Vec<_>, PolicyError>>()?)
+    }
+
+    fn of<'a>(
+        files: impl IntoIterator<Item = (Permissions, Option<&'a str>)>,
+    ) -> Result<Self, PolicyError> {
+        let (files, anchors): (Vec<Permissions>, Vec<_>) = files.into_iter().unzip();
         let (mut grants, mut restrictions) = (Permissions::default(), Vec::new());
         let mut origins = HashMap::new();
         for (number, (file, anchor)) in files.iter().zip(anchors).enumerate() {
             let mut restrictive = Permissions::default();
             for list in Verdict::ALL {
                 let pooled = if list == Verdict::Allow { &mut grants } else { &mut restrictive };
-                for (position, written) in file.rules(list).iter().enumerate() {
+                for (position, written) in file.list(list).iter().enumerate() {
                     for rule in readings(written, list, anchor) {
                         origins.entry((list, rule.clone())).or_insert((number, position));
                         pooled.list_mut(list).push(rule);
                     }
                 }
             }
-            let permissions = file.permissions();
-            grants.without_baseline |= permissions.without_baseline;
-            grants.accept_edits |= permissions.accept_edits;
-            grants.additional_directories.extend_from_slice(&permissions.additional_directories);
+            grants.without_baseline |= file.without_baseline;
+            grants.accept_edits |= file.accept_edits;
+            grants.additional_directories.extend_from_slice(&file.additional_directories);
             restrictions.push(Restrictions(Delegation::from_permissions(restrictive)?));
         }
         let granting = Chain::new([Delegation::from_permissions(grants)?]);
@@ -75,7 +90,7 @@ impl Pool {
         // A rule that only might match gives `ask`, whatever its own list.
         Verdict::ALL.into_iter().filter(|list| *list >= verdict).find_map(|list| {
             let &(file, position) = self.origins.get(&(list, rule.to_owned()))?;
-            Some((file, self.files[file].rules(list)[position].as_str()))
+            Some((file, self.files[file].list(list)[position].as_str()))
         })
     }
 }

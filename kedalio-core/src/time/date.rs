@@ -123,7 +123,7 @@ pub fn parse_date(typed: &str, now: Timestamp, zone: &impl TimeZone) -> Result<T
 /// `Monday at 9`, counts as a schedule.
 pub fn looks_like_date(typed: &str) -> bool {
     let text = typed.trim().to_lowercase();
-    if text.len() > SCHEDULE_BYTES_MAX || text.contains('*') {
+    if text.len() > SCHEDULE_BYTES_MAX || text.contains(['*', '@']) {
         return false;
     }
     text.starts_with('+')

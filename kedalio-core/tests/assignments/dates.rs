@@ -134,3 +134,10 @@ fn every_form_of_a_date_in_digits_is_told_from_a_schedule() {
         assert!(kedalio_core::time::looks_like_date(text), "{text}");
     }
 }
+
+#[test]
+fn a_shorthand_of_cron_is_no_date() {
+    for text in ["@midnight", "@hourly", "@daily", "@weekly", "@monthly", "@yearly", "@annually"] {
+        assert!(!kedalio_core::time::looks_like_date(text), "{text}");
+    }
+}

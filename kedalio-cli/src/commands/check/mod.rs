@@ -61,7 +61,7 @@ pub(crate) fn run(args: CheckArgs) -> Result<()> {
     let (call, cwd) = (args.call()?, settings::current_folder()?);
     let workspace = Workspace::around(&cwd);
     let files = args.settings.read(&workspace)?;
-    let pool = settings::pool(&files, SettingsFile::load_with_warnings)?;
+    let pool = settings::pool_with_warnings(&files)?;
     let mut context = workspace.context(&cwd, &call, pool.chain());
     context.protected = args.protected;
 

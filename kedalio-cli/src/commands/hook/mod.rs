@@ -92,7 +92,7 @@ fn decide() -> Result<Value> {
         None => Workspace::around(&cwd),
     };
     let files = SettingsOption::default().read(&workspace)?;
-    let pool = settings::pool(&files, SettingsFile::load)?;
+    let pool = settings::pool(&files)?;
     let call = Call::new(tool_name, tool_input);
     call.validate()?;
     let context = workspace.context(&cwd, &call, pool.chain());
@@ -131,8 +131,7 @@ fn is_allowed_by_user(
     let users = &files[..files.iter().take_while(|file| file.anchor.is_some()).count()];
     Ok(users.len() == files.len()
         || is_trusted(&workspace.root)
-        || settings::pool(users, SettingsFile::load)?.chain().check(call, context).verdict()
-            == Verdict::Allow)
+        || settings::pool(users)?.chain().check(call, context).verdict() == Verdict::Allow)
 }
 
 fn is_trusted(root: &Path) -> bool {
