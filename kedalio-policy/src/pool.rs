@@ -144,3 +144,30 @@ pub(crate) fn readings(rule: &str, list: Verdict, anchor: Option<&str>) -> Vec<S
 fn literal(folder: &str) -> String {
     escape_path(folder.trim_end_matches('/')).replace('\\', r"\\")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_give_the_same_pool_as_loaded_files() {
+        let user =
+            r#"{"permissions": {"allow": ["Bash(make:*)", "("], "deny": ["Read(/keys/**)"]}}"#;
+        let project =
+            r#"{"permissions": {"ask": ["Bash(make deploy)"], "defaultMode": "acceptEdits"}}"#;
+        let texts = [(user, Some("/home/dev/.claude")), (project, None)];
+        let loaded = texts.map(|(text, anchor)| (Delegation::from_settings(text).unwrap(), anchor));
+        let pools = [Pool::from_settings(texts).unwrap(), Pool::new(loaded).unwrap()];
+        for (line, verdict) in [
+            ("make test", Verdict::Allow),
+            ("make deploy", Verdict::Ask),
+            ("cat /home/dev/.claude/keys/a", Verdict::Deny),
+        ] {
+            let call = Call::new("Bash", serde_json::json!({ "command": line }));
+            for pool in &pools {
+                assert_eq!(pool.chain().check(&call, &Context::new("/app")).verdict(), verdict);
+            }
+        }
+        assert!(Pool::from_settings([(r#"{"deny": ["Bash("]}"#, None)]).is_err());
+    }
+}

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::render;
-use crate::settings::{self, SettingsFile, SettingsOption, Workspace};
+use crate::settings::{self, SettingsOption, Workspace};
 use crate::terminal::{Format, Text, Tone};
 
 #[derive(Debug, clap::Args)]
