@@ -47,7 +47,7 @@ pub mod secret_rules;
 pub mod spend;
 mod web_push;
 
-pub use account::{Account, EnvAccount};
+pub use account::{Account, EnvAccount, KeyHeader};
 pub use address::{has_login, parse_web_url, server_address};
 pub use bodies::*;
 pub use branches::{is_run_branch, run_of_branch};

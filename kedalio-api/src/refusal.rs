@@ -34,6 +34,11 @@ messages! {
         RepositoryNotNamed =>
             "the address names no repository; write it like https://forge.example/owner/name";
         ForgeNotAddress => "a forge has an address that starts with https://";
+        ProviderNotAddress => "write the provider's address like https://gateway.example/v1, with no \
+            password or query";
+        KeylessNeedsAddress => "an account with no key needs its provider's address";
+        SubscriptionIsBearer => "a subscription's token is always sent as a bearer token";
+        AccountNeedsKey => "give the account's key, or say that its provider takes none";
         ServerNotAddress => "write the server's address like https://kedalio.example";
         PlainHttpAddress => "plain http would show the token to the network; use the https address";
         SshAddress => "ssh addresses are not supported, since pushes use a forge's token; use the \

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{AGENTS_MAX, DEPTH_MAX};
+use crate::limits::{AGENTS_MAX, DEPTH_MAX, TOKENS_MAX};
 use crate::refusal::ensure;
 use crate::text_form::display_as_json_name;
 use crate::{AmountKind, DurationSpec, InvalidInput, Result, Timestamp, Usd};
@@ -50,6 +50,11 @@ pub struct BudgetSpec {
     /// Counted from now. For a team, 24 hours. For a child, until its parent's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline: Option<DurationSpec>,
+    /// What models that cost nothing may read and write, for the whole team: 25 million tokens.
+    /// A child has no figure of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 1000000000000_u64))]
+    pub tokens: Option<u64>,
 }
 
 impl BudgetSpec {
@@ -67,6 +72,8 @@ impl BudgetSpec {
             let is_in_range = count.is_none_or(|count| (1..=max).contains(&count));
             ensure!(is_in_range, InvalidInput::BudgetCountOutOfRange { limit, max });
         }
+        let is_in_range = self.tokens.is_none_or(|count| (1..=TOKENS_MAX).contains(&count));
+        ensure!(is_in_range, InvalidInput::TokensOutOfRange { max: TOKENS_MAX });
         Ok(())
     }
 
@@ -90,6 +97,7 @@ impl BudgetSpec {
             concurrent: Some(concurrent),
             agents: Some(agents),
             deadline: self.deadline.or(Some(TEAM_DEADLINE)),
+            tokens: self.tokens,
         }
     }
 }
@@ -108,6 +116,8 @@ pub enum Limit {
     Cost,
     /// See [`Budget::deadline`].
     Deadline,
+    /// See [`BudgetSpec::tokens`].
+    Tokens,
 }
 
 impl Limit {
@@ -119,6 +129,7 @@ impl Limit {
             Self::Agents => "agents",
             Self::Cost => "cost",
             Self::Deadline => "deadline",
+            Self::Tokens => "tokens",
         }
     }
 }

@@ -81,8 +81,8 @@ pub use team::{
     HostObstacle, HostRun, InboxEntry, Inconsistency, MessageBody, Outcome, Passkey, PushFinding,
     PushFindings, PushObstacle, PushedEdits, Question, RefUpdate, RefusedConnection, Reply,
     Request, RequestState, Resolution, RestrictedEdit, Ruling, RunPart, RunState, RunView,
-    Submission, Team, TeamConfig, TeamSpec, TeamView, ToolCall, Verification, call_for_host,
-    rule_for_host,
+    Submission, Team, TeamConfig, TeamSpec, TeamView, TokenTotals, ToolCall, Verification,
+    call_for_host, rule_for_host,
 };
 
 /// An instant, always given by the caller.

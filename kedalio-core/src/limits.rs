@@ -56,3 +56,5 @@ pub const QUESTION_BYTES_MAX: usize = 4 * 1024;
 pub const CHOICES_MAX: usize = 6;
 /// The longest of those.
 pub const CHOICE_BYTES_MAX: usize = 200;
+/// The highest limit on the tokens of models that cost nothing.
+pub const TOKENS_MAX: u64 = 1_000_000_000_000;

@@ -9,18 +9,20 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, with the others that it may depend on. Dev-dependencies are free.
-const LAYERS: [(&str, &str); 14] = [
+const LAYERS: [(&str, &str); 16] = [
     ("policy", ""),
     ("core", "policy"),
     ("disk", "policy"),
-    ("py", "policy core disk"),
+    ("meter", "core"),
+    ("bindings", "core meter"),
+    ("py", "policy core disk bindings"),
     ("mail", "core"),
     ("calendar", "core"),
     ("text", "policy core"),
     ("api", "policy core text"),
     ("testkit", "policy core text api"),
-    ("host", "policy core disk text api"),
-    ("service", "policy core mail calendar text api"),
+    ("host", "policy core disk meter text api"),
+    ("service", "policy core mail calendar meter text api"),
     ("server", "policy core text api service"),
     ("web", "policy core text api service"),
     ("cli", "policy core disk text api service server web host"),

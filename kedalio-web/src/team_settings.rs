@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::labels::engine_name;
 use crate::ui::{Form, Page, PageResult};
 
-pub(crate) const FIELDS: [&str; 9] = [
+pub(crate) const FIELDS: [&str; 10] = [
     "engine",
     "account",
     "model",
@@ -15,6 +15,7 @@ pub(crate) const FIELDS: [&str; 9] = [
     "depth",
     "concurrent",
     "agents",
+    "tokens",
     "owner_answer_within",
     "no_check",
 ];
@@ -45,6 +46,7 @@ pub(crate) fn read(page: &Page, form: &mut Form) -> TeamSettings {
             concurrent: form.count(page, "concurrent"),
             agents: form.count(page, "agents"),
             deadline: form.duration(page, "deadline"),
+            tokens: form.count(page, "tokens").map(u64::from),
         }),
         owner_answer_within: form.duration(page, "owner_answer_within"),
         check: if has_no_check { Some(String::new()) } else { form.optional("check") },
@@ -65,6 +67,7 @@ pub(crate) async fn fields(page: &Page, form: &Form, owner_wait: String) -> Page
         (form.field("depth", t!(page, "team-depth")).placeholder("3").count())
         (form.field("concurrent", t!(page, "team-concurrent")).placeholder("4").count())
         (form.field("agents", t!(page, "team-agents")).placeholder("20").count())
+        (form.field("tokens", t!(page, "team-tokens")).placeholder("25000000").count())
         (form.field("owner_answer_within", t!(page, "team-owner-wait")).placeholder(owner_wait).mono().input())
         (form.field("no_check", t!(page, "team-no-check")).checkbox())
     })

@@ -59,6 +59,7 @@ impl AssignmentChange {
             concurrent: named.concurrent.or(old.budget.concurrent),
             agents: named.agents.or(old.budget.agents),
             deadline: named.deadline.or(old.budget.deadline),
+            tokens: named.tokens.or(old.budget.tokens),
         };
         let chosen_cap =
             Some(old.daily_cap).filter(|cap| *cap != Plan::default_daily_cap(&old.budget));

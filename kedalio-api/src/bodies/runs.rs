@@ -1,7 +1,7 @@
 //! JSON bodies for teams, runs, their money and their requests.
 
 use chrono::{DateTime, Utc};
-use kedalio_core::metering::{CostBound, Price};
+use kedalio_core::metering::{CostBound, Price, Tokens};
 use kedalio_core::{
     Answer, Budget, BudgetSpec, Call, Context, Delay, Delegation, DurationSpec, Engine, Failure,
     InboxEntry, Outcome, Restrictions, Ruling, RunId, TeamId, Usd,
@@ -108,6 +108,10 @@ bodies! {
         /// Whether it is a list price or a guess, and not a provider's bill.
         #[serde(default)]
         pub estimate: bool,
+        /// What the provider counted. With none, a model that costs nothing is taken to have used
+        /// all that was held for it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub tokens: Option<Tokens>,
     }
 
     /// A model call that a run is about to make.

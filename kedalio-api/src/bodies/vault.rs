@@ -3,7 +3,9 @@
 use kedalio_core::{DataClass, Engine};
 
 use super::bodies;
-use crate::{Account, Forge, ForgeKind, Secret, schema};
+use crate::{
+    Account, ApiRefusal, Forge, ForgeKind, KeyHeader, Result, Secret, parse_web_url, schema,
+};
 
 bodies! {
     /// A forge to save. Saving the same name again replaces it and its token.
@@ -30,14 +32,20 @@ bodies! {
         /// The engine that it serves.
         #[schema(schema_with = schema::account_engine)]
         pub engine: Engine,
-        /// Its API key or subscription token, which no call gives back to the owner.
-        pub key: Secret,
+        /// Its API key or subscription token, which no call gives back to the owner. It is
+        /// needed unless `key_header` is `none`.
+        pub key: Option<Secret>,
         /// Whether the key is a subscription's token, and not an API key. It counts only for a
         /// key whose own form does not tell.
         #[serde(default)]
         pub subscription: bool,
         /// The highest class of data that it may see: by default `internal`, or what it had.
         pub cleared: Option<DataClass>,
+        /// Its provider's address, as in `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`: by default
+        /// its host's, or what it had.
+        pub url: Option<String> as Option<schema::Address>,
+        /// How its key is sent: by default as its engine's API has it, or what it had there.
+        pub key_header: Option<KeyHeader>,
     }
 
     /// What a host needs to fetch from and push to a run's repository.
@@ -58,9 +66,30 @@ bodies! {
 }
 
 impl NewAccount {
+    /// The account that it makes in place of `old`, and the key to keep for it.
+    pub fn replacing(self, old: Option<&Account>) -> Result<(Account, Secret)> {
+        let typed =
+            self.url.as_deref().map(|url| parse_web_url(url).ok_or(ApiRefusal::ProviderNotAddress));
+        // A gateway's new key must not go to another provider.
+        let kept = old.filter(|old| old.engine == self.engine);
+        let url = typed.transpose()?.or_else(|| kept?.url.clone());
+        let key_header = self.key_header.or_else(|| kept.filter(|old| old.url == url)?.key_header);
+        let cleared = self.cleared.or(old.map(|old| old.cleared)).unwrap_or_default();
+        let metered = self.is_metered();
+        let account =
+            Account { name: self.name, engine: self.engine, metered, cleared, url, key_header };
+        account.validate()?;
+        let key = match self.key {
+            Some(key) => key,
+            None if key_header == Some(KeyHeader::None) => Secret::try_from("none".to_owned())?,
+            None => return Err(ApiRefusal::AccountNeedsKey),
+        };
+        Ok((account, key))
+    }
+
     /// Whether its key is billed by use. Anthropic's keys and tokens say what they are.
     pub fn is_metered(&self) -> bool {
-        match self.key.expose() {
+        match self.key.as_ref().map_or("", Secret::expose) {
             key if key.starts_with("sk-ant-oat") => false,
             key if key.starts_with("sk-ant-api") => true,
             _ => !self.subscription,

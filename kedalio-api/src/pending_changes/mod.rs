@@ -197,10 +197,13 @@ impl Preview {
     pub fn of_account(old: Option<&Account>, new: &Account, is_same_key: bool) -> Self {
         let had = old.map(|old| old.cleared).unwrap_or_default();
         let had = if is_same_key { had } else { had.min(DataClass::default()) };
-        let relaxation =
-            (new.cleared > had).then_some(Relaxation::ClearanceRaised { to: new.cleared });
+        let raised = (new.cleared > had).then_some(Relaxation::ClearanceRaised { to: new.cleared });
+        // Whoever answers at that address reads the code, and steers the agents.
+        let moved = new.url.as_ref().filter(|_| old.is_none_or(|old| old.url != new.url));
+        let moved = moved.map(|url| Relaxation::ProviderChanged { url: url.to_string() });
+        let relaxations = raised.into_iter().chain(moved);
         let target = ChangeTarget::Account { account: new.name.clone() };
-        Self { differences: Difference::between(&old, new), ..Self::of(target, relaxation) }
+        Self { differences: Difference::between(&old, new), ..Self::of(target, relaxations) }
     }
 
     /// The preview of changing a host's settings.
@@ -242,8 +245,8 @@ impl Preview {
         }
     }
 
-    fn of(target: ChangeTarget, relaxation: Option<Relaxation>) -> Self {
-        Self { target, relaxations: Vec::from_iter(relaxation), differences: Vec::new() }
+    fn of(target: ChangeTarget, relaxations: impl IntoIterator<Item = Relaxation>) -> Self {
+        Self { target, relaxations: Vec::from_iter(relaxations), differences: Vec::new() }
     }
 }
 

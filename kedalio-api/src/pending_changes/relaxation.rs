@@ -31,6 +31,7 @@ messages! {
         /// A repository's data may go to accounts with a lower clearance.
         DataClassLowered { from: DataClass, to: DataClass } => "treats {from} data as {to}";
         /// An account's key may be sent data of a higher class.
+        ProviderChanged { url: String } => "sends an account's conversations to {url}";
         ClearanceRaised { to: DataClass } => "clears an account's key for {to} data";
         /// A project is gone, so its repository can be added again with none of its safeguards.
         ProjectRemoved => "removes a project, with its safeguards";

@@ -6,7 +6,7 @@ use kedalio_core::EngineSelector;
 use kedalio_testkit::team::*;
 
 fn account(name: &str, engine: Engine, metered: bool) -> Account {
-    Account { name: name.into(), engine, metered, cleared: Default::default() }
+    Account::new(name, engine, metered)
 }
 
 fn host(name: &str, accounts: &[Account]) -> HostView {

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use kedalio_api::{Account, Fleet, NewAccount};
+use kedalio_api::{Account, Fleet, KeyHeader, NewAccount};
 use kedalio_core::{DataClass, Engine};
 use serde::Serialize;
 
-use crate::arguments::{Subcommands, data_class, engine_among};
+use crate::arguments::{Subcommands, data_class, engine_among, one_of};
 use crate::session::{OwnerSession, url_encode};
 use crate::terminal::{Format, Text, Tone};
 use crate::{render, secret};
@@ -31,6 +31,13 @@ pub(crate) enum AccountCommand {
         /// The highest data class that it may see [default: internal, or its present one]
         #[arg(long, value_name = "CLASS", value_parser = data_class())]
         cleared: Option<DataClass>,
+        /// Its provider's address, such as a gateway or a local server [default: Anthropic's or
+        /// OpenAI's, or its present one]
+        #[arg(long, value_name = "URL")]
+        url: Option<String>,
+        /// How the key is sent. With `none`, no key is asked for [default: as the engine's API has it]
+        #[arg(long, value_name = "HOW", value_parser = one_of::<KeyHeader>(&KeyHeader::NAMES))]
+        key_header: Option<KeyHeader>,
     },
     /// Remove a saved account that no project names, and its key
     Remove {
@@ -57,9 +64,11 @@ pub(crate) async fn run(
 ) -> Result<ExitCode> {
     let (verb, account): (_, Account) = match args.command.unwrap_or(AccountCommand::List) {
         AccountCommand::List => return overview(session, format).await,
-        AccountCommand::Add { name, engine, subscription, cleared } => {
-            let key = secret::read(if subscription { "subscription token" } else { "API key" })?;
-            let new = NewAccount { name, engine, key, subscription, cleared };
+        AccountCommand::Add { name, engine, subscription, cleared, url, key_header } => {
+            let what = if subscription { "subscription token" } else { "API key" };
+            let key =
+                (key_header != Some(KeyHeader::None)).then(|| secret::read(what)).transpose()?;
+            let new = NewAccount { name, engine, key, subscription, cleared, url, key_header };
             ("Saved", session.post("/accounts", &new).await?)
         }
         AccountCommand::Remove { name } => {
@@ -97,7 +106,12 @@ fn describe(text: &mut Text, Overview { server, accounts, fleet, problem }: &Ove
     }
 }
 
-fn summary(Account { name, engine, metered, cleared }: &Account) -> String {
-    let kind = if *metered { "an API key" } else { "a subscription" };
-    format!("{name}: {kind} for {engine}, cleared for {cleared} data")
+fn summary(Account { name, engine, metered, cleared, url, key_header }: &Account) -> String {
+    let kind = match (key_header, metered) {
+        (Some(KeyHeader::None), _) => "no key",
+        (_, true) => "an API key",
+        (_, false) => "a subscription",
+    };
+    let place = url.as_ref().map(|url| format!(" at {url}")).unwrap_or_default();
+    format!("{name}: {kind} for {engine}{place}, cleared for {cleared} data")
 }

@@ -10,7 +10,7 @@ use std::{fs, io};
 use futures_util::future::BoxFuture;
 use kedalio_api::conversation::StepContent;
 use kedalio_api::{Account, EngineReport, Spend};
-use kedalio_core::{Call, DataClass, Engine, RequestId, RunId, RunState, Usd};
+use kedalio_core::{Call, Engine, RequestId, RunId, RunState, Usd};
 use kedalio_host::HostError;
 use kedalio_host::driver::{
     EngineDriver, HostFuture, Launch, Permission, RunHandle, Session, TurnEnd,
@@ -45,8 +45,7 @@ impl EngineDriver for ScriptedDriver {
     }
 
     fn accounts(&self) -> Vec<Account> {
-        let (name, cleared) = ("demo".to_owned(), DataClass::default());
-        vec![Account { name, engine: self.engine(), metered: false, cleared }]
+        vec![Account::new("demo", self.engine(), false)]
     }
 
     fn start(

@@ -95,6 +95,12 @@ impl CostBound {
         possible.flat_map(|(_, usage)| costs(usage)).fold(Usd::ZERO, Usd::max)
     }
 
+    /// The most tokens that it can read and write.
+    pub fn tokens(&self, price: &Price) -> u64 {
+        let output = self.output_tokens.min(OUTPUT_TOKENS_MAX);
+        self.input_tokens.unwrap_or(price.window()).saturating_add(output)
+    }
+
     /// The least money with which it can be sent.
     pub fn needs(&self, price: &Price) -> Usd {
         self.worst_case(price, self.output_tokens.min(OUTPUT_TOKENS_MIN))

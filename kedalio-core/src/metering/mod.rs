@@ -25,6 +25,6 @@ mod size;
 
 pub use self::backoff::{Backoff, Fault};
 pub use self::cost_bound::{Caching, CostBound, OUTPUT_TOKENS_MAX, OUTPUT_TOKENS_MIN};
-pub use self::price::{LongContext, Price, Rates, Usage};
+pub use self::price::{LongContext, Price, Rates, Tokens, Usage};
 pub use self::running_total::{Reading, RunningTotal};
 pub use self::size::{Bound, Piece, Prompt, Size, Sizes};

@@ -92,6 +92,24 @@ pub struct Usage {
     pub is_regional: bool,
 }
 
+/// The tokens that a provider has counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Tokens {
+    /// Those that the model read, from the cache or not.
+    pub input: u32,
+    /// Those that it wrote, thinking included.
+    pub output: u32,
+}
+
+impl From<Usage> for Tokens {
+    fn from(usage: Usage) -> Self {
+        let count = |tokens| u32::try_from(tokens).unwrap_or(u32::MAX);
+        Self { input: count(usage.all_input()), output: count(usage.output) }
+    }
+}
+
 impl Usage {
     /// The input tokens of every kind.
     pub fn all_input(&self) -> u64 {
@@ -141,6 +159,11 @@ impl Price {
         ensure!(highest <= Some(RATE_MAX), InvalidInput::RateTooHigh { max: RATE_MAX });
         ensure!(self.context_window != Some(0), InvalidInput::ZeroContextWindow);
         Ok(())
+    }
+
+    /// Whether its tokens cost nothing, so that dollars do not bound its calls.
+    pub fn is_free(&self) -> bool {
+        self.rates.input == Usd::ZERO && self.rates.output == Usd::ZERO
     }
 
     /// What a response costs, rounded up to a whole nanodollar.

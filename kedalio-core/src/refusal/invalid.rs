@@ -53,6 +53,8 @@ messages! {
             => "a rate is in dollars for a million tokens, and can be at most ${max}";
         ZeroContextWindow => "a context window is a number of tokens, such as 200000";
         ZeroBudget => "a budget's cost must be above zero, such as 10.00";
+        TokensOutOfRange { max: u64 } => "the limit on tokens must be from 1 to {max}";
+        TokensOfChild => "the limit on tokens is the whole team's, so a child takes none";
         BudgetCountOutOfRange { limit: Limit, max: u32 }
             => "a budget's {limit} must be from 1 to {max}; it counts the run itself";
 

@@ -184,5 +184,6 @@ fn remedy(limit: Limit) -> &'static str {
         Limit::Agents => "a run starts others only when its own `agents` is above 1",
         Limit::Cost => "ask for less, or add to its budget",
         Limit::Deadline => "name a nearer deadline, or have the owner extend it",
+        Limit::Tokens => "have the owner resume it",
     }
 }

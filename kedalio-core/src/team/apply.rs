@@ -159,15 +159,18 @@ impl Team {
                 }
                 run.budget = budget;
             }
-            EventKind::Held { run, id, max } => {
-                self.book(&run, |ledger| ledger.enter(id, LedgerEntry::Held { max }));
+            EventKind::Held { run, id, max, tokens } => {
+                self.book(&run, |ledger| ledger.enter(id, LedgerEntry::Held { max, free: tokens }));
+            }
+            EventKind::TokensRenewed => {
+                self.tokens_before = self.tree.lead().subtree.money.tokens.free
             }
             EventKind::HoldsBooked { run } => self.book(&run, Ledger::presume_holds_spent),
             EventKind::UsageLimited { run, until } => {
                 self.tree[&run].phase = Phase::Waiting(Awaited::Reset(until));
             }
-            EventKind::Spent { run, id, cost, estimate } => {
-                self.book(&run, |ledger| ledger.settle(id, cost, estimate));
+            EventKind::Spent { run, id, cost, estimate, tokens } => {
+                self.book(&run, |ledger| ledger.settle(id, cost, estimate, tokens));
             }
             EventKind::Delivered { run, body } => {
                 let run = &mut self.tree[&run];

@@ -25,7 +25,11 @@ impl Team {
 
     /// By how much `command` lowers a hold that was presumed spent.
     pub(crate) fn overestimate(&self, command: &Command) -> Usd {
-        let Command::Spend { run, id, cost, .. } = command else { return Usd::ZERO };
+        let (Command::Spend { run, id, cost, .. } | Command::SettleCall { run, id, cost, .. }) =
+            command
+        else {
+            return Usd::ZERO;
+        };
         self.tree.get(run).map_or(Usd::ZERO, |run| run.ledger.booked_as(id).saturating_sub(*cost))
     }
 

@@ -7,7 +7,7 @@ use super::{
     Answer, CallLocation, Check, CheckResult, Connection, ConnectionRuling, Delay, Event, Failure,
     Governance, HeldBack, Outcome, Passkey, RefUpdate, RefusedConnection, Submission,
 };
-use crate::metering::{CostBound, Price};
+use crate::metering::{CostBound, Price, Tokens};
 use crate::{
     Actor, BudgetSpec, Call, Context, Delegation, DurationSpec, Engine, EngineConfig, FollowUpId,
     Reason, RequestId, Restrictions, RunId, Timestamp, Usd, Verdict,
@@ -62,7 +62,8 @@ pub enum Command {
     Hold { run: RunId, id: String, max: Usd },
     /// Reserves a model call's worst case, at the highest output limit that the run can afford.
     /// [`Team::held`](super::Team::held) then gives the amount, and
-    /// [`CostBound::output_within`] the limit.
+    /// [`CostBound::output_within`] the limit. If the model costs nothing and the team has too few
+    /// tokens left, nothing is held, and the run ends as out of budget.
     HoldCall {
         run: RunId,
         id: String,
@@ -79,6 +80,9 @@ pub enum Command {
     ReportDelay { run: RunId, delay: Option<Delay> },
     /// Books a cost, and settles the hold of the same `id`. It is never refused for lack of money.
     Spend { run: RunId, id: String, cost: Usd, estimate: bool },
+    /// [`Command::Spend`], with the `tokens` that the provider counted. With none, a model that
+    /// costs nothing is taken to have used all that was held for it.
+    SettleCall { run: RunId, id: String, cost: Usd, estimate: bool, tokens: Option<Tokens> },
     /// Says that the run cannot go on without `needs`: it waits while money may come back, and
     /// otherwise ends as out of budget.
     AwaitMoney { run: RunId, needs: Usd },

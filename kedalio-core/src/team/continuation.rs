@@ -32,6 +32,7 @@ impl Step<'_> {
         team.check_pays_for_a_call(run, &mut budgets)?;
 
         self.set_budgets(budgets);
+        self.renew_tokens();
         self.record(EventKind::Resumed { run: id.clone() });
         self.record(EventKind::Continued { run: id.clone(), length });
         let available = self.team.available(&self.team.tree[&id]);

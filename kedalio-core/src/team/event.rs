@@ -7,6 +7,7 @@ use super::{
     HeldBack, MessageBody, Outcome, RefUpdate, RefusedConnection, Request, Resolution, Submission,
     TeamConfig,
 };
+use crate::metering::Tokens;
 use crate::{
     Actor, Budget, Context, Delegation, Digest, DurationSpec, EngineConfig, FollowUpId, Limit,
     Reason, RequestId, RunId, Timestamp, Usd,
@@ -26,6 +27,7 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a box would break programs that match on it")]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum EventKind {
     /// The first event of every team. Its lead's start follows.
@@ -98,22 +100,37 @@ pub enum EventKind {
     FollowUpFired { follow_up: FollowUpId, reserved: Usd },
     /// A follow-up waits, or has started, been missed or been cancelled.
     FollowUpMoved { follow_up: FollowUpId, state: FollowUpState, reason: Option<String> },
-    /// The run's cost or deadline ran out.
+    /// The run's cost or deadline ran out, or its team's tokens.
     Exhausted { run: RunId, limit: Limit },
     /// The run has used up a cap that its team shares with others. Its end follows.
     Capped { run: RunId },
     /// The run's limits changed.
     #[serde(rename = "rebudgeted")]
     BudgetChanged { run: RunId, budget: Budget },
-    /// Money was reserved.
-    Held { run: RunId, id: String, max: Usd },
+    /// Money was reserved, or `tokens` of a model that costs nothing.
+    Held {
+        run: RunId,
+        id: String,
+        max: Usd,
+        #[serde(default, skip_serializing_if = "super::run::is_default")]
+        tokens: u64,
+    },
+    /// The limit on tokens counts afresh from here.
+    TokensRenewed,
     /// The run's open holds were a dead engine's, and are booked in full as estimates.
     #[serde(rename = "holds_presumed")]
     HoldsBooked { run: RunId },
     /// The run's subscription is at its usage limit, and it waits `until` that resets.
     UsageLimited { run: RunId, until: Timestamp },
     /// A cost was booked, in place of any hold of the same id.
-    Spent { run: RunId, id: String, cost: Usd, estimate: bool },
+    Spent {
+        run: RunId,
+        id: String,
+        cost: Usd,
+        estimate: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tokens: Option<Tokens>,
+    },
     /// A message reached the run's inbox.
     Delivered {
         run: RunId,

@@ -191,6 +191,9 @@ impl Step<'_> {
         self.team.plan_reopening(self.now, run, &mut budgets)?;
         self.team.check_pays_for_a_call(run, &mut budgets)?;
         self.set_budgets(budgets);
+        if *by == Actor::Owner {
+            self.renew_tokens();
+        }
         self.record(EventKind::Resumed { run: id.clone() });
         let available = self.team.available(&self.team.tree[&id]);
         self.deliver(id.clone(), MessageBody::Resumed { available });

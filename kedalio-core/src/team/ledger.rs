@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::run::{Phase, Run, Totals};
-use super::{Awaited, EventKind, MessageBody, Step, Team};
+use super::run::{Phase, Run, Totals, is_default};
+use super::{Awaited, EventKind, MessageBody, Step, Team, TokenTotals};
+use crate::metering::Tokens;
 use crate::refusal::ensure;
 use crate::validate::{Field, check_name};
 use crate::{AmountKind, Refusal, Remaining, Result, RunId, Usd};
@@ -19,6 +20,8 @@ pub(super) struct Money {
     /// The part of `spent` that no provider has billed.
     pub(super) estimated: Usd,
     pub(super) held: Usd,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) tokens: TokenTotals,
 }
 
 impl Money {
@@ -31,39 +34,53 @@ impl Money {
         self.spent = self.spent.saturating_sub(old.spent) + new.spent;
         self.estimated = self.estimated.saturating_sub(old.estimated) + new.estimated;
         self.held = self.held.saturating_sub(old.held) + new.held;
+        self.tokens.replace(old.tokens, new.tokens);
     }
 }
 
+/// `free` counts the tokens of a model that costs nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum LedgerEntry {
     Held {
         max: Usd,
+        #[serde(default, skip_serializing_if = "is_default")]
+        free: u64,
     },
     /// Still open at the run's end, so booked in full until the true figure comes.
     Presumed {
         max: Usd,
+        #[serde(default, skip_serializing_if = "is_default")]
+        free: u64,
     },
     Spent {
         max: Option<Usd>,
         cost: Usd,
         estimate: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        free: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tokens: Option<Tokens>,
     },
 }
 
 impl LedgerEntry {
     fn max(self) -> Option<Usd> {
         match self {
-            Self::Held { max } | Self::Presumed { max } => Some(max),
+            Self::Held { max, .. } | Self::Presumed { max, .. } => Some(max),
             Self::Spent { max, .. } => max,
         }
     }
 
     fn money(self) -> Money {
-        let none = Money::default();
+        let tokens = match self {
+            Self::Held { free, .. } | Self::Presumed { free, .. } => TokenTotals::of(None, free),
+            Self::Spent { free, tokens, .. } => TokenTotals::of(tokens, free),
+        };
+        let none = Money { tokens, ..Money::default() };
         match self {
-            Self::Held { max } => Money { held: max, ..none },
-            Self::Presumed { max: spent } | Self::Spent { cost: spent, estimate: true, .. } => {
+            Self::Held { max, .. } => Money { held: max, ..none },
+            Self::Presumed { max: spent, .. } | Self::Spent { cost: spent, estimate: true, .. } => {
                 Money { spent, estimated: spent, ..none }
             }
             Self::Spent { cost: spent, estimate: false, .. } => Money { spent, ..none },
@@ -107,15 +124,18 @@ impl Ledger {
         self.money.replace(old, entry.money());
     }
 
-    pub(super) fn settle(&mut self, id: String, cost: Usd, estimate: bool) {
+    pub(super) fn settle(&mut self, id: String, cost: Usd, estimate: bool, tokens: Option<Tokens>) {
         let max = self.held_as(&id);
-        self.enter(id, LedgerEntry::Spent { max, cost, estimate });
+        let held = self.entries.get(&id).map_or(0, |entry| entry.money().tokens.free);
+        let counted = tokens.filter(|_| held > 0);
+        let free = counted.map_or(held, |it| u64::from(it.input) + u64::from(it.output));
+        self.enter(id, LedgerEntry::Spent { max, cost, estimate, free, tokens });
     }
 
     pub(super) fn presume_holds_spent(&mut self) {
         for entry in self.entries.values_mut() {
-            if let LedgerEntry::Held { max } = *entry {
-                let held = std::mem::replace(entry, LedgerEntry::Presumed { max });
+            if let LedgerEntry::Held { max, free } = *entry {
+                let held = std::mem::replace(entry, LedgerEntry::Presumed { max, free });
                 self.money.replace(held.money(), entry.money());
             }
         }
@@ -202,16 +222,16 @@ impl Step<'_> {
         }
         self.team.check_affords(holder.check_can_call(self.now)?, max)?;
         self.check_caps(max)?;
-        self.reserve(run.clone(), id, max);
+        self.reserve(run.clone(), id, max, 0);
         self.warn_if_low(run, Usd::ZERO);
         Ok(())
     }
 
-    pub(super) fn reserve(&mut self, run: RunId, id: String, max: Usd) {
+    pub(super) fn reserve(&mut self, run: RunId, id: String, max: Usd, tokens: u64) {
         if matches!(self.team.tree[&run].phase, Phase::Waiting(_)) {
             self.record(EventKind::Woken { run: run.clone() });
         }
-        self.record(EventKind::Held { run, id, max });
+        self.record(EventKind::Held { run, id, max, tokens });
     }
 
     pub(super) fn spend(
@@ -220,6 +240,7 @@ impl Step<'_> {
         id: String,
         cost: Usd,
         estimate: bool,
+        tokens: Option<Tokens>,
     ) -> Result<()> {
         let earlier = self.team.tree.get(&run)?.ledger.entries.get(&id).copied();
         check_name(Field::Id, &id)?;
@@ -229,7 +250,7 @@ impl Step<'_> {
             return if is_repeat { Ok(()) } else { Err(Refusal::KeyReused { key: id }) };
         }
         let unbooked = cost.saturating_sub(self.team.tree[&run].ledger.booked_as(&id));
-        self.record(EventKind::Spent { run: run.clone(), id, cost, estimate });
+        self.record(EventKind::Spent { run: run.clone(), id, cost, estimate, tokens });
         // Where no hold covered the cost, the next step is expected to cost as much again.
         let was_covered = earlier.and_then(LedgerEntry::max).is_some_and(|max| cost <= max);
         if !was_covered {

@@ -39,6 +39,7 @@ mod routing;
 mod run;
 mod snapshot;
 mod start;
+mod tokens;
 mod tree;
 mod verdicts;
 mod view;
@@ -74,6 +75,7 @@ use self::rework::Review;
 pub use self::rework::Submission;
 pub use self::run::{Awaited, Outcome};
 pub use self::snapshot::{Inconsistency, RunPart};
+pub use self::tokens::TokenTotals;
 use self::tree::Tree;
 pub use self::view::{RunState, RunView, TeamView};
 use crate::spending::Room;
@@ -97,6 +99,9 @@ pub struct Team {
     follow_ups: Vec<FollowUp>,
     #[serde(skip_serializing_if = "run::is_default")]
     review: Review,
+    /// The free tokens that were used before the owner last renewed their limit.
+    #[serde(skip_serializing_if = "run::is_default")]
+    tokens_before: u64,
 }
 
 /// The settings that a team gets at its start, which never change.
@@ -125,6 +130,8 @@ pub struct TeamConfig {
     wants_review: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     effort: Option<Effort>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tokens: Option<u64>,
 }
 
 /// One command in progress: its time, and the changes made so far.
@@ -309,7 +316,10 @@ impl<'a> Step<'a> {
             Command::Hold { run, id, max } => self.hold(run, id, max),
             Command::HoldCall { run, id, bound, price } => self.hold_call(run, id, bound, &price),
             Command::AwaitReset { run, until } => self.await_reset(run, until),
-            Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate),
+            Command::Spend { run, id, cost, estimate } => self.spend(run, id, cost, estimate, None),
+            Command::SettleCall { run, id, cost, estimate, tokens } => {
+                self.spend(run, id, cost, estimate, tokens)
+            }
             Command::AwaitMoney { run, needs } => self.await_money(run, needs),
             Command::Fund { by, run, extension } => self.fund(&by, run, &extension),
             Command::Resume { by, run, extension } => self.resume(&by, run, &extension),

@@ -62,6 +62,10 @@ impl Step<'_> {
         let needs = bound.needs(price);
         self.team.check_affords(holder.check_can_call(self.now)?, needs)?;
         self.check_caps(needs)?;
+        if price.is_free() {
+            self.hold_tokens(run, id, needs, bound.tokens(price));
+            return Ok(());
+        }
         let max = fit(self.within_caps(self.team.spendable(holder).0)).unwrap_or(needs);
         // A hold grows to take whatever money there is, so its size does not show that money is
         // low. The warning goes by the run's mean cost instead. The agent reads it only with its
@@ -71,7 +75,7 @@ impl Step<'_> {
             let usual = holder.ledger.mean_cost();
             self.warn_if_low(run.clone(), usual + usual.max(needs));
         }
-        self.reserve(run, id, max);
+        self.reserve(run, id, max, 0);
         Ok(())
     }
 

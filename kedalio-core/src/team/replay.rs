@@ -50,6 +50,7 @@ impl Team {
             pending,
             follow_ups,
             review: Default::default(),
+            tokens_before: 0,
         }
     }
 
@@ -85,6 +86,7 @@ impl Team {
             | EventKind::AccountChanged { run, .. }
             | EventKind::Waiting { run, .. }
             | EventKind::UsageLimited { run, .. } => run_is(run, Run::is_active),
+            EventKind::TokensRenewed => true,
             EventKind::Held { run, id, .. } => {
                 self.tree.get(run).is_ok_and(|found| found.is_active() && !found.ledger.has(id))
             }

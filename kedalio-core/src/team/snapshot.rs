@@ -55,15 +55,36 @@ pub(super) struct Snapshot {
     follow_ups: Vec<FollowUp>,
     #[serde(default)]
     review: super::Review,
+    #[serde(default)]
+    tokens_before: u64,
 }
 
 impl TryFrom<Snapshot> for Team {
     type Error = Inconsistency;
 
     fn try_from(snapshot: Snapshot) -> Result<Self, Inconsistency> {
-        let Snapshot { config, governance, host, tree, requests, pending, follow_ups, review } =
-            snapshot;
-        let team = Self { config, governance, host, tree, requests, pending, follow_ups, review };
+        let Snapshot {
+            config,
+            governance,
+            host,
+            tree,
+            requests,
+            pending,
+            follow_ups,
+            review,
+            tokens_before,
+        } = snapshot;
+        let team = Self {
+            config,
+            governance,
+            host,
+            tree,
+            requests,
+            pending,
+            follow_ups,
+            review,
+            tokens_before,
+        };
         team.check_consistent().map(|()| team)
     }
 }

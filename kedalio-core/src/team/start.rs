@@ -50,6 +50,7 @@ impl Team {
             check: spec.check,
             wants_review: spec.wants_review,
             effort: spec.effort,
+            tokens: spec.budget.tokens,
         };
         let mut team = Self::empty(config.clone(), governance.clone());
         let mut step = Step::new(&mut team, now);
@@ -139,6 +140,7 @@ impl Step<'_> {
         check_commit(child.start.as_deref())?;
         let named = child.budget.unwrap_or_default();
         named.validate()?;
+        ensure!(named.tokens.is_none(), InvalidInput::TokensOfChild);
         parent.check_active(self.now)?;
 
         let (account, model) = (child.account.as_deref(), child.model.as_deref());

@@ -82,6 +82,9 @@ pub struct RunView {
     pub own_spent: Usd,
     /// What its subtree holds for calls in flight.
     pub held: Usd,
+    /// The tokens of its subtree's metered calls.
+    #[serde(default)]
+    pub tokens: super::TokenTotals,
     /// Its cost, less its own spend and holds, less its children's charges.
     pub available: Usd,
     /// The branch of a hosted run.
@@ -220,6 +223,7 @@ impl Team {
             estimated: run.subtree.money.estimated,
             own_spent: run.ledger.money.spent,
             held: run.subtree.money.held,
+            tokens: run.subtree.money.tokens,
             available: self.available(run),
             branch: is_hosted.then(|| run.id.branch()),
             start: run.start.clone(),

@@ -17,6 +17,7 @@ use kedalio_core::Engine;
 use self::program::{EngineSpec, ProgramDriver};
 use crate::driver::EngineDriver;
 use crate::error::HostError;
+use crate::meter::Api;
 
 /// The facts that do not depend on a host, such as the default model, are in [`Engine::info`].
 static ENGINES: [EngineSpec; 2] = [
@@ -30,6 +31,7 @@ static ENGINES: [EngineSpec; 2] = [
         // An older one may run a call whose hook fails. A newer one is checked at each start.
         known_versions: [2, 1, 358]..[u32::MAX, 0, 0],
         probe_variables: &claude_code::NO_TELEMETRY,
+        api: Api::Messages,
         url_variable: "ANTHROPIC_BASE_URL",
         default_url: "https://api.anthropic.com",
         instructions: "One that they do not cover becomes a request to an agent above you, or to \
@@ -50,6 +52,7 @@ static ENGINES: [EngineSpec; 2] = [
         known_versions: [0, 177, 4]..[0, 178, 0],
         // It would otherwise make folders in the user's own ~/.codex.
         probe_variables: &[("CODEX_HOME", "/dev/null")],
+        api: Api::Responses,
         url_variable: "OPENAI_BASE_URL",
         default_url: "https://api.openai.com/v1",
         instructions: "One that they do not allow is refused, so prefer simple commands and \

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use kedalio_api::{Account, EngineReport, EnvAccount, parse_web_url};
-use kedalio_core::{DataClass, Engine};
+use kedalio_core::Engine;
 use secrecy::SecretString;
 use tokio::process::Command;
 use url::Url;
@@ -16,6 +16,7 @@ use url::Url;
 use crate::config::setting;
 use crate::driver::{EngineDriver, Launch, RunHandle, Session};
 use crate::error::{HostError, Result};
+use crate::meter::{Api, Meter, Provider};
 use crate::sandbox::{check_linux, environment};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -38,6 +39,8 @@ pub(super) struct EngineSpec {
     pub(super) known_versions: Range<[u32; 3]>,
     /// Variables that keep `--version` from using the network or the user's files.
     pub(super) probe_variables: &'static [(&'static str, &'static str)],
+    /// The API in which it calls its model.
+    pub(super) api: Api,
     /// The variable that names another provider than the one at `default_url`.
     pub(super) url_variable: &'static str,
     pub(super) default_url: &'static str,
@@ -45,7 +48,7 @@ pub(super) struct EngineSpec {
     pub(super) instructions: &'static str,
     /// Completes "A child on this engine …" in the description of the `start` tool.
     pub(super) limits: Option<&'static str>,
-    pub(super) start: fn(&Program, Launch, Credentials, Arc<dyn RunHandle>) -> Started,
+    pub(super) start: fn(&Program, Launch, Meter, Arc<dyn RunHandle>) -> Started,
 }
 
 /// An engine's program on this host.
@@ -53,13 +56,6 @@ pub(super) struct EngineSpec {
 pub(super) struct Program {
     pub(super) spec: &'static EngineSpec,
     pub(super) path: PathBuf,
-}
-
-/// What one run needs to call its model.
-pub(super) struct Credentials {
-    pub(super) url: Url,
-    pub(super) key: SecretString,
-    pub(super) is_subscription: bool,
 }
 
 #[derive(Debug)]
@@ -104,8 +100,7 @@ impl ProgramDriver {
             format!("{url_variable} is no web address. Write it like {default_url}, or unset it.")
         });
         let find = |&EnvAccount { name, variable, metered }| {
-            let (name, cleared) = (name.into(), DataClass::default());
-            Some((Account { name, engine, metered, cleared }, setting(variable)?.into()))
+            Some((Account::new(name, engine, metered), setting(variable)?.into()))
         };
         let accounts = EnvAccount::of(engine).iter().filter_map(find).collect();
         Self { program: Program { spec, path }, provider_url, accounts }
@@ -138,7 +133,6 @@ impl EngineDriver for ProgramDriver {
 
     /// Takes the key from the vault if the run has one there, and otherwise from the environment.
     fn start(&self, launch: Launch, run: Arc<dyn RunHandle>) -> Started {
-        let url = self.provider_url.clone().map_err(HostError::Run)?;
         let (engine, name) = (self.engine(), launch.account.as_deref());
         let saved =
             launch.key.iter().map(|saved| (saved.account.clone(), saved.key.expose().into()));
@@ -154,8 +148,15 @@ impl EngineDriver for ProgramDriver {
                 EnvAccount::variables(engine).join(" or ")
             ))
         })?;
-        let credentials = Credentials { url, key, is_subscription: !account.metered };
-        (self.program.spec.start)(&self.program, launch, credentials, run)
+        let url =
+            account.url.map_or_else(|| self.provider_url.clone(), Ok).map_err(HostError::Run)?;
+        let provider = if account.metered {
+            Provider::with_key_header(self.program.spec.api, url, &key, account.key_header)?
+        } else {
+            Provider::for_subscription(url, &key)?
+        };
+        let meter = launch.meter(provider)?;
+        (self.program.spec.start)(&self.program, launch, meter, run)
     }
 }
 

@@ -1,10 +1,11 @@
 //! What a caller must show the meter, and what the meter then shows the provider.
 
-use axum::http::{HeaderMap, HeaderValue};
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use kedalio_api::KeyHeader;
+use kedalio_meter::Api;
 use secrecy::{ExposeSecret, SecretString};
 use uuid::Uuid;
 
-use super::wire::Api;
 use crate::error::{HostError, Result};
 
 /// The headers in which a provider or a gateway takes an account. A caller's are never sent on.
@@ -13,39 +14,34 @@ const HEADERS: [&str; 5] =
 
 const BEARER: &[u8] = b"Bearer ";
 
-/// Where a secret stands in a request, and where its owner sets it.
-#[derive(Debug)]
-pub(super) struct Scheme {
-    pub(super) header: &'static str,
-    pub(super) prefix: &'static str,
-    pub(super) variable: &'static str,
-}
-
-const SUBSCRIPTION: Scheme =
-    Scheme { header: "authorization", prefix: "Bearer ", variable: "CLAUDE_CODE_OAUTH_TOKEN" };
-
 /// The one account that a meter's calls go to.
 #[derive(Debug)]
 pub(super) struct Credential {
-    pub(super) scheme: &'static Scheme,
+    /// Where its owner sets it, if it is not in the vault.
+    pub(super) variable: &'static str,
     pub(super) is_subscription: bool,
     /// What the caller is given.
     pub(super) token: SecretString,
-    to_provider: HeaderValue,
+    to_provider: Option<(HeaderName, HeaderValue)>,
 }
 
 impl Credential {
     /// The caller gets a token of the meter's own, and never the key.
-    pub(super) fn of_key(api: Api, key: &SecretString) -> Result<Self> {
-        let scheme = &api.dialect().key;
+    pub(super) fn of_key(api: Api, key: &SecretString, header: Option<KeyHeader>) -> Result<Self> {
+        let (usual, variable) = match api {
+            Api::Messages => (KeyHeader::XApiKey, "ANTHROPIC_API_KEY"),
+            Api::Responses => (KeyHeader::Bearer, "OPENAI_API_KEY"),
+        };
         let token = format!("kedalio-{}", Uuid::new_v4().simple()).into();
-        Ok(Self { scheme, is_subscription: false, token, to_provider: scheme.value(key)? })
+        let to_provider = header_for(header.unwrap_or(usual), key, variable)?;
+        Ok(Self { variable, is_subscription: false, token, to_provider })
     }
 
     /// Anthropic lets a gateway pass a subscription's token on, but not hold it for the engine.
     pub(super) fn of_subscription(token: &SecretString) -> Result<Self> {
-        let (scheme, to_provider) = (&SUBSCRIPTION, SUBSCRIPTION.value(token)?);
-        Ok(Self { scheme, is_subscription: true, token: token.clone(), to_provider })
+        let variable = "CLAUDE_CODE_OAUTH_TOKEN";
+        let to_provider = header_for(KeyHeader::Bearer, token, variable)?;
+        Ok(Self { variable, is_subscription: true, token: token.clone(), to_provider })
     }
 
     /// Whether a request has the token, in either header that clients use. On a subscription it
@@ -66,18 +62,25 @@ impl Credential {
         for name in HEADERS {
             headers.remove(name);
         }
-        headers.insert(self.scheme.header, self.to_provider.clone());
+        headers.extend(self.to_provider.clone());
     }
 }
 
-impl Scheme {
-    fn value(&self, secret: &SecretString) -> Result<HeaderValue> {
-        let Self { prefix, variable, .. } = self;
-        let value = HeaderValue::from_str(&format!("{prefix}{}", secret.expose_secret()));
-        let mut value = value.map_err(|_| {
-            HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
-        })?;
-        value.set_sensitive(true);
-        Ok(value)
-    }
+fn header_for(
+    header: KeyHeader,
+    secret: &SecretString,
+    variable: &str,
+) -> Result<Option<(HeaderName, HeaderValue)>> {
+    let (name, prefix) = match header {
+        KeyHeader::Bearer => ("authorization", "Bearer "),
+        KeyHeader::XApiKey => ("x-api-key", ""),
+        KeyHeader::ApiKey => ("api-key", ""),
+        KeyHeader::None => return Ok(None),
+    };
+    let value = HeaderValue::from_str(&format!("{prefix}{}", secret.expose_secret()));
+    let mut value = value.map_err(|_| {
+        HostError::Run(format!("{variable} holds more than a key. Set it to the key alone"))
+    })?;
+    value.set_sensitive(true);
+    Ok(Some((HeaderName::from_static(name), value)))
 }

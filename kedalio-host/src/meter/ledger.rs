@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use kedalio_api::conversation::StepContent;
 use kedalio_api::{Allowance, Client, ClientError, ModelCall, Shortfall, Spend, UsageLimit};
-use kedalio_core::metering::{CostBound, Price};
+use kedalio_core::metering::{CostBound, Price, Tokens};
 use kedalio_core::{RunId, RunState, RunView, Timestamp, Usd};
+use kedalio_meter::Failure;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use super::failure::Failure;
 use super::outage::Outage;
 use crate::fs_util::{list_folder, write_atomically};
 use crate::recorder::Recorder;
@@ -230,7 +230,12 @@ impl Ledger {
 impl OpenHold {
     fn open(ledger: &Arc<Ledger>) -> Self {
         ledger.open_holds.send_modify(|open| *open += 1);
-        let spend = Spend { id: Uuid::new_v4().to_string(), cost: Usd::ZERO, estimate: false };
+        let spend = Spend {
+            id: Uuid::new_v4().to_string(),
+            cost: Usd::ZERO,
+            estimate: false,
+            tokens: Some(Tokens::default()),
+        };
         Self { ledger: ledger.clone(), spend, may_be_held: true }
     }
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use kedalio_api::KeyHeader;
 use kedalio_api::http::{client_for, root_cause};
+use kedalio_meter::Api;
 use reqwest::{Response, Url};
 use secrecy::SecretString;
 use serde_json::Value;
 
 use super::credential::Credential;
-use super::wire::Api;
 use crate::error::{HostError, Result};
 
 /// Several times what the longest answer takes.
@@ -46,7 +47,17 @@ pub struct Provider {
 impl Provider {
     /// The API at `url`, such as `https://api.anthropic.com` or `https://api.openai.com/v1`.
     pub fn new(api: Api, url: Url, key: &SecretString) -> Result<Self> {
-        Self::with(api, url, Credential::of_key(api, key)?)
+        Self::with_key_header(api, url, key, None)
+    }
+
+    /// The same, with the key sent in `header` instead of the API's usual one.
+    pub fn with_key_header(
+        api: Api,
+        url: Url,
+        key: &SecretString,
+        header: Option<KeyHeader>,
+    ) -> Result<Self> {
+        Self::with(api, url, Credential::of_key(api, key, header)?)
     }
 
     /// Anthropic's API at `url`, on a subscription. The meter's [token](super::Meter::token) is
@@ -62,16 +73,16 @@ impl Provider {
 
     /// Whether its address is the provider's own, with no gateway in between.
     pub(super) fn is_direct(&self) -> bool {
-        self.url.host_str() == Some(self.api.dialect().host)
+        self.url.host_str() == Some(self.api.host())
     }
 
     /// Sends a model call, with the engine's own headers and query.
     pub(super) async fn call(&self, head: &Parts, body: Vec<u8>) -> reqwest::Result<Response> {
-        self.post(self.api.dialect().call_path, head, body, CALL_TIMEOUT).await
+        self.post(self.api.call_path(), head, body, CALL_TIMEOUT).await
     }
 
     pub(super) async fn count(&self, head: &Parts, body: Vec<u8>) -> reqwest::Result<Response> {
-        self.post(self.api.dialect().count_path, head, body, COUNT_TIMEOUT).await
+        self.post(self.api.count_path(), head, body, COUNT_TIMEOUT).await
     }
 
     /// The tokens in a prompt, or `None` if the provider does not count them. An error is

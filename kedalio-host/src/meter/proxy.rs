@@ -7,27 +7,26 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
+use axum::http::header::RETRY_AFTER;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Json, Response};
 use kedalio_api::Client;
 use kedalio_api::http::root_cause;
 use kedalio_core::metering::{Bound, Fault, OUTPUT_TOKENS_MIN};
 use kedalio_core::{DelayCause, RunId};
+use kedalio_meter::{Exchange, Failure, History, ModelRequest, Rejection};
 use parking_lot::Mutex;
 use secrecy::SecretString;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::call::{MeteredCall, ResponseHistory};
-use super::failure::{ErrorResponse, Failure};
+use super::call::{MeteredCall, read_error};
 use super::ledger::{CallProblem, Grant, Ledger};
 use super::outage::now;
 use super::provider::{Provider, forwarded_headers};
-use super::rejection::Rejection;
 use super::search_permit::SearchPermit;
-use super::wire::ModelRequest;
 use crate::error::Result;
 use crate::loopback::Loopback;
 use crate::redactor::Redactor;
@@ -59,7 +58,7 @@ struct Proxy {
     redactor: Redactor,
     searches: SearchPermit,
     closing: CancellationToken,
-    history: Arc<Mutex<ResponseHistory>>,
+    history: Arc<Mutex<History>>,
 }
 
 impl Meter {
@@ -84,7 +83,7 @@ impl Meter {
         redactor: Redactor,
     ) -> Result<Self> {
         let port = Loopback::bind("the meter")?;
-        let url = format!("http://{}{}", port.address, provider.api.dialect().base);
+        let url = format!("http://{}{}", port.address, provider.api.base());
         let proxy = Arc::new(Proxy {
             provider,
             ledger,
@@ -135,18 +134,25 @@ async fn serve(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     if let Some(reason) = answer.as_ref().err().and_then(Rejection::reason_to_fail) {
         proxy.ledger.note(CallProblem::Refused(reason));
     }
-    answer.unwrap_or_else(|rejection| rejection.to_response(proxy.provider.api))
+    answer.unwrap_or_else(|rejection| {
+        let (status, body) = rejection.answer(proxy.provider.api);
+        let mut response = (status, Json(body)).into_response();
+        if let Rejection::Outage(pause) = rejection {
+            response.headers_mut().insert(RETRY_AFTER, (pause.as_secs() + 1).into());
+        }
+        response
+    })
 }
 
 impl Proxy {
     async fn answer(&self, request: Request) -> Result<Response, Rejection> {
         let (head, body) = request.into_parts();
-        let dialect = self.provider.api.dialect();
+        let api = self.provider.api;
         if !self.provider.credential.admits(&head.headers) {
             return Err(Rejection::WrongToken);
         }
-        let path = head.uri.path().strip_prefix(dialect.base).unwrap_or_default();
-        if head.method != Method::POST || ![dialect.call_path, dialect.count_path].contains(&path) {
+        let path = head.uri.path().strip_prefix(api.base()).unwrap_or_default();
+        if head.method != Method::POST || ![api.call_path(), api.count_path()].contains(&path) {
             return Err(Rejection::UnknownPath);
         }
         let body = to_bytes(body, REQUEST_BYTES_MAX).await.map_err(|_| {
@@ -155,12 +161,13 @@ impl Proxy {
                 "the request is cut off, or past the limit of {limit} MiB"
             ))
         })?;
-        let read = || ModelRequest::read(self.provider.api, &body, &self.redactor);
+        let read =
+            || ModelRequest::read(api, &body, &|json| self.redactor.redact_conversation(json));
         let mut request = read()?;
         if request.cost_bound.searches > 0 && !self.searches.is_granted() {
             return Err(Rejection::permanent("the run's rules have allowed no web search"));
         }
-        if path == dialect.count_path {
+        if path == api.count_path() {
             let counted = self.provider.count(&head, request.to_count()).await;
             let counted = counted.map_err(|_| Rejection::Outage(Duration::ZERO))?;
             let (status, headers) = (counted.status(), forwarded_headers(counted.headers()));
@@ -202,16 +209,17 @@ impl Proxy {
             let limit = &mut request.cost_bound.output_tokens;
             *limit = OUTPUT_TOKENS_MIN.min(*limit);
         }
-        let grant = self.reserve(head, &mut request).await?;
-        let body = request.limited_to(grant.output_tokens);
+        let Grant { hold, price, output_tokens } = self.reserve(head, &mut request).await?;
+        let body = request.limited_to(output_tokens);
+        let (api, request_bytes) = (self.provider.api, body.len());
         let is_direct_stream = self.provider.is_direct() && request.is_streamed();
-        let (asked, history) = ((request.prompt, request.cost_bound), self.history.clone());
-        let call = MeteredCall::new(self.provider.api, grant, asked, body.len(), history);
+        let exchange = Exchange::new(request.prompt, request.cost_bound, price, output_tokens);
+        let call = MeteredCall { hold, exchange, history: self.history.clone() };
         let response = match self.provider.call(head, body).await {
             Ok(response) if response.status().is_success() => {
-                return Ok(call.relay(response, self.closing.clone()));
+                return Ok(call.relay(api, request_bytes, response, self.closing.clone()));
             }
-            Ok(response) => ErrorResponse::read(response).await,
+            Ok(response) => read_error(response).await,
             Err(error) => {
                 tracing::warn!(cause = root_cause(&error), "the provider cannot be reached");
                 let may_have_cost = !error.is_connect();
@@ -222,7 +230,7 @@ impl Proxy {
                 return Err(Rejection::Outage(Duration::ZERO));
             }
         };
-        let failure = response.failure(self.provider.api, is_direct_stream);
+        let failure = response.failure(now(), api, is_direct_stream);
         let is_fault = matches!(failure, Failure::Fault(_));
         call.fail(failure);
         if is_fault {
@@ -244,7 +252,7 @@ impl Proxy {
         head: &Parts,
         request: &mut ModelRequest<'_>,
     ) -> Result<Grant, Rejection> {
-        let bound = self.history.lock().sizes.bound(&request.prompt);
+        let bound = self.history.lock().bound(&request.prompt);
         request.cost_bound.input_tokens = bound.tokens;
         if !bound.is_loose
             && let Some(grant) = self.hold(request).await?
@@ -278,7 +286,7 @@ impl Proxy {
             return Err(Rejection::permanent(format!(
                 "the provider refused the account's key. Save it again with `kedalio account add`, \
                  or mend {} where the host starts",
-                self.provider.credential.scheme.variable
+                self.provider.credential.variable
             )));
         }
         Ok((status, headers, body).into_response())

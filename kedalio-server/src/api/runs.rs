@@ -4,8 +4,8 @@ use kedalio_api::{
     AuditEntry, Checks, DelayReport, EndTurn, Ending, Failing, Items, Push, PushReport, StartedRun,
 };
 use kedalio_core::{
-    ChildSpec, Connection, ConnectionRuling, HiddenPaths, RefusedConnection, Ruling, RunId,
-    RunView, Timestamp, ToolCall,
+    ChildSpec, Connection, ConnectionRuling, Context, HiddenPaths, RefusedConnection, Ruling,
+    RunId, RunView, Timestamp, ToolCall,
 };
 
 use super::endpoints;
@@ -65,6 +65,12 @@ endpoints! {
     #[route(post, "/runs/{id}/checks", 200)]
     async fn check_calls(Id(id): Id<RunId>, Body(body): Body<Checks>) -> Items<Ruling> {
         Items { items: service.runs().check(&caller, &id, body).await? }
+    }
+
+    /// Show where a run works
+    #[route(get, "/runs/{id}/context", 200)]
+    async fn show_context(Id(id): Id<RunId>) -> Context {
+        service.runs().context(&caller, &id).await?
     }
 
     /// Show the rules that restrict what a run reads, to find the `files` of a call's context

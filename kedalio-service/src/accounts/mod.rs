@@ -29,17 +29,14 @@ part! {
 }
 
 impl Accounts {
-    /// Saves an account, replacing any of that name. A higher clearance may need confirmation.
+    /// Saves an account, replacing any of that name. A higher clearance or another provider may
+    /// need confirmation.
     pub async fn save(&self, caller: &Caller, new: NewAccount) -> Result<Account> {
         caller.owner()?;
-        let metered = new.is_metered();
-        let NewAccount { name, engine, key, cleared, .. } = new;
         let mut settings = self.store.lock_settings().await?;
-        let old: Option<SavedAccount> = settings.get(&name).await?;
+        let old: Option<SavedAccount> = settings.get(&new.name).await?;
         let old_account = old.as_ref().map(|saved| &saved.account);
-        let cleared = cleared.or(old_account.map(|old| old.cleared)).unwrap_or_default();
-        let account = Account { name, engine, metered, cleared };
-        account.validate()?;
+        let (account, key) = new.replacing(old_account)?;
         let has_key =
             |saved: &SavedAccount| self.key_of(saved).is_ok_and(|saved_key| saved_key == key);
         let preview = Preview::of_account(old_account, &account, old.as_ref().is_some_and(has_key));
@@ -72,9 +69,10 @@ impl Accounts {
         caller: &Caller,
         saved: SavedAccount,
     ) -> Result<Account> {
-        let key = self.key_of(&saved)?;
-        let Account { name, engine, metered, cleared } = saved.account;
-        let new = NewAccount { name, engine, key, subscription: !metered, cleared: Some(cleared) };
+        let key = Some(self.key_of(&saved)?);
+        let Account { name, engine, metered, cleared, url, key_header } = saved.account;
+        let (subscription, cleared, url) = (!metered, Some(cleared), url.map(String::from));
+        let new = NewAccount { name, engine, key, subscription, cleared, url, key_header };
         self.save(caller, new).await
     }
 

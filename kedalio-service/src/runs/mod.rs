@@ -15,8 +15,8 @@ use kedalio_api::{
     NewMessage, NewQuestion, Push, Shortfall, Spend, StartedRun, WaitResult,
 };
 use kedalio_core::{
-    Actor, Awaited, CallLocation, ChildSpec, Command, DelayCause, Event, Extension, HiddenPaths,
-    InboxEntry, Outcome, Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
+    Actor, Awaited, CallLocation, ChildSpec, Command, Context, DelayCause, Event, Extension,
+    HiddenPaths, InboxEntry, Outcome, Request, Ruling, RunId, RunView, Team, Timestamp, ToolCall,
 };
 use tokio::time::Instant;
 
@@ -134,6 +134,11 @@ impl Runs {
         self.aside(move || check_all(&team)).await?
     }
 
+    /// Where a run works.
+    pub async fn context(&self, caller: &Caller, run: &RunId) -> Result<Context> {
+        self.cache.read_as(caller, run, |team, _| Ok(team.context(run)?.clone())).await
+    }
+
     /// The rules that restrict what a run reads.
     pub async fn hidden_paths(&self, caller: &Caller, run: &RunId) -> Result<HiddenPaths> {
         self.cache.read_as(caller, run, |team, _| Ok(team.hidden_paths(run)?)).await
@@ -147,8 +152,9 @@ impl Runs {
 
     /// Books a cost.
     pub async fn spend(&self, caller: &Caller, run: &RunId, body: Spend) -> Result<RunView> {
-        let Spend { id, cost, estimate } = body;
-        self.own_command(caller, run, |run| Command::Spend { run, id, cost, estimate }).await
+        let Spend { id, cost, estimate, tokens } = body;
+        self.own_command(caller, run, |run| Command::SettleCall { run, id, cost, estimate, tokens })
+            .await
     }
 
     /// Says that a run cannot pay for its next call, and waits while money may come back.

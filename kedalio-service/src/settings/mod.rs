@@ -2,7 +2,6 @@
 //!
 //! Changing a setting is the work of the part that owns it.
 
-mod list_prices;
 mod public_url;
 
 use std::env;
@@ -147,7 +146,11 @@ impl Settings {
 
     async fn find_price(&self, model: &str) -> Result<Option<Price>> {
         let model = Price::name_of(model);
-        Ok(self.store.setting(model).await?.or_else(|| list_prices::find(model)))
+        Ok(self
+            .store
+            .setting(model)
+            .await?
+            .or_else(|| kedalio_meter::list_price(model, crate::clock::now())))
     }
 
     pub(crate) async fn projects(&self) -> Result<Vec<Project>> {

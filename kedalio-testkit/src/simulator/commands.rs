@@ -214,6 +214,7 @@ impl CommandPicker<'_> {
     fn start(&mut self) -> Command {
         let parent = self.run_that(|run| run.is_active() && run.budget.agents > 1);
         let budget = BudgetSpec {
+            tokens: None,
             cost: self.dice.one_in(3).then(|| self.amount(&parent)),
             depth: self.dice.seldom(6, &[1, 2, 3]),
             concurrent: self.dice.seldom(6, &[1, 2, 5]),

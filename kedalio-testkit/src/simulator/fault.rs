@@ -46,7 +46,7 @@ impl Fault {
                 Self::GrantsRefusedHolds,
                 Err(Refusal::LimitReached { .. }),
                 Command::Hold { run, id, max },
-            ) => done(vec![Event { at: now, kind: EventKind::Held { run, id, max } }]),
+            ) => done(vec![Event { at: now, kind: EventKind::Held { run, id, max, tokens: 0 } }]),
             (Self::EndsRunsUnsaved, Ok(mut handled), Command::Finish { run, .. }) => {
                 let host = team.host().unwrap_or_default().to_owned();
                 let release = Command::Release { run, host, commit: None, problem: None };

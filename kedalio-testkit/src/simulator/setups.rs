@@ -172,6 +172,7 @@ impl Dice {
 
     fn budget(&mut self) -> BudgetSpec {
         BudgetSpec {
+            tokens: None,
             cost: Some(Usd::dollars(10)),
             depth: Some(self.pick(&[3, 4])),
             concurrent: Some(self.pick(&[3, 4, 6])),

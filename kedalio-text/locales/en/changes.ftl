@@ -91,4 +91,5 @@ change-branches = Branches
 change-commit = Commit
 change-method = Method
 change-check = Checks teams' work with this command, which no rule judges
+change-provider = Sends an account’s conversations to this address:
 change-check-removed = Leaves teams' work unchecked

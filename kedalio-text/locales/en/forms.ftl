@@ -29,6 +29,7 @@ team-as-project = The project’s
 team-deadline = Time to work
 team-depth = Levels of agents
 team-concurrent = Agents at work at once
+team-tokens = Tokens, for models that cost nothing
 team-agents = Agents in all
 team-owner-wait = How long a request waits for you
 team-effort = Effort

@@ -91,4 +91,5 @@ change-branches = Rami
 change-commit = Commit
 change-method = Metodo
 change-check = Verifica il lavoro delle squadre con questo comando, che nessuna regola giudica
+change-provider = Invia le conversazioni di un account a questo indirizzo:
 change-check-removed = Lascia il lavoro delle squadre senza verifica

@@ -29,6 +29,7 @@ team-as-project = Come nel progetto
 team-deadline = Tempo per lavorare
 team-depth = Livelli di agenti
 team-concurrent = Agenti al lavoro insieme
+team-tokens = Token, per i modelli gratuiti
 team-agents = Agenti in tutto
 team-owner-wait = Per quanto una richiesta aspetta te
 team-effort = Impegno

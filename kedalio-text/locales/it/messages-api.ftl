@@ -13,6 +13,10 @@ message-repository_not_address = un progetto ha bisogno di un repository: un per
 message-repository_not_named = l’indirizzo non indica un repository; scrivilo come https://forge.example/proprietario/nome
 message-forge_not_address = l’indirizzo di una forge inizia con https://
 message-server_not_address = scrivi l’indirizzo del server come https://kedalio.example
+message-provider_not_address = scrivi l’indirizzo del fornitore come https://gateway.example/v1, senza password né parametri
+message-keyless_needs_address = un account senza chiave ha bisogno dell’indirizzo del suo fornitore
+message-subscription_is_bearer = il token di un abbonamento viene sempre inviato come bearer token
+message-account_needs_key = indica la chiave dell’account, o che il suo fornitore non ne richiede
 message-plain_http_address = con http in chiaro il token sarebbe visibile in rete; usa l’indirizzo https
 message-ssh_address = gli indirizzi ssh non sono supportati, perché i push usano il token di una forge; usa l’indirizzo https, come https://forge.example/proprietario/nome
 message-login_in_address = togli utente e password dall’indirizzo, e salva il token con `kedalio forge add`
@@ -141,6 +145,7 @@ message-data_class_lowered = tratta i dati { $from ->
     [internal] interni
    *[public] pubblici
 }
+message-provider_changed = invia le conversazioni di un account a { $url }
 message-clearance_raised = abilita la chiave di un account ai dati { $to ->
     [internal] interni
    *[confidential] riservati

@@ -16,6 +16,7 @@ message-limit_reached = si supererebbe il limite di { core-limit } di { $run } (
         [concurrent] aspetta che un agente finisca
         [agents] un agente ne avvia altri solo se il suo `agents` è maggiore di 1
         [deadline] indica una scadenza più vicina, o falla prorogare dal proprietario
+        [tokens] fallo riprendere dal proprietario
        *[cost] chiedi meno, o aumenta il suo budget
     }
 message-too_little_to_resume = { $run } finirebbe di nuovo il budget prima della prossima chiamata; aggiungi almeno { $least } $
@@ -49,6 +50,7 @@ core-limit = { $limit ->
     [concurrent] agenti contemporanei
     [agents] agenti
     [deadline] tempo
+    [tokens] token
    *[cost] spesa
 }
 
@@ -158,6 +160,8 @@ message-amount_too_large = { $what } può essere al massimo { $max } $
 message-rate_too_high = una tariffa è in dollari per milione di token, e può essere al massimo { $max } $
 message-zero_context_window = una finestra di contesto è un numero di token, come 200000
 message-zero_budget = la spesa di un budget deve essere maggiore di zero, come 10,00
+message-tokens_out_of_range = il limite di token deve andare da 1 a { $max }
+message-tokens_of_child = il limite di token vale per tutta la squadra, quindi un agente figlio non ne ha uno suo
 message-budget_count_out_of_range = il limite di { core-limit } di un budget deve andare da 1 a { $max }; conta anche l’agente stesso
 
 message-budget_cost = la spesa di un budget

@@ -125,6 +125,7 @@ pub(super) fn relaxation(page: &Page, relaxation: &Relaxation) -> Markup {
             (t!(page, "change-clears", to = data_class_name(page, *to)), None)
         }
         Relaxation::CheckChanged { command } => (t!(page, "change-check"), Some(command)),
+        Relaxation::ProviderChanged { url } => (t!(page, "change-provider"), Some(url)),
         Relaxation::CheckRemoved => (t!(page, "change-check-removed"), None),
         Relaxation::SetupChanged { command } => (t!(page, "change-setup"), Some(command)),
         Relaxation::SandboxOff => (t!(page, "change-sandbox-off"), None),

@@ -1,6 +1,6 @@
 //! The list and form of accounts. An account is the key that pays for an engine's model.
 
-use kedalio_api::{Account, NameOf, NewAccount};
+use kedalio_api::{Account, KeyHeader, NameOf, NewAccount};
 use kedalio_core::Engine;
 use kedalio_text::t;
 use maud::{Markup, html};
@@ -16,7 +16,9 @@ pub(super) fn list(page: &Page, accounts: &[Account], in_vault: &[Account]) -> M
 
 fn row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
     let engine = engine_name(page, account.engine);
-    let kind = if account.metered {
+    let kind = if account.key_header == Some(KeyHeader::None) {
+        t!(page, "system-account-key-none")
+    } else if account.metered {
         t!(page, "system-account-metered")
     } else {
         t!(page, "system-account-subscription")
@@ -28,7 +30,11 @@ fn row(page: &Page, account: &Account, is_in_vault: bool) -> Markup {
     } else {
         ui::badge(Tone::Neutral, t!(page, "system-account-of-host"))
     };
-    ui::list_row(ui::text(&account.name), html! { (engine) " · " (kind) " · " (cleared) }, actions)
+    let details = html! {
+        (engine) " · " (kind) " · " (cleared)
+        @if let Some(url) = &account.url { " · " (ui::text(url.as_str())) }
+    };
+    ui::list_row(ui::text(&account.name), details, actions)
 }
 
 pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>) -> PageResult {
@@ -36,7 +42,9 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
     let saved = accounts.into_iter().find(|account| Some(&account.name) == name.as_ref());
     let cleared = saved.as_ref().map(|account| account.cleared).unwrap_or_default();
     let mut form = Form::with([("cleared", cleared.to_string())]);
-    if let Some(Account { name, engine, metered, .. }) = saved {
+    if let Some(Account { name, engine, metered, url, key_header, .. }) = saved {
+        form.set("url", url.map(String::from).unwrap_or_default());
+        form.set("key_header", key_header.map(|it| it.to_string()).unwrap_or_default());
         form.set_replacing(&name);
         form.set("engine", engine.to_string());
         form.set("subscription", if metered { "" } else { "on" });
@@ -45,13 +53,15 @@ pub(super) async fn new(page: Page, Query(Replacing { name }): Query<Replacing>)
 }
 
 pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
-    let (name, key) =
-        (plain_name(&page, &mut form, NameOf::Account), secret(&page, &mut form, "key"));
+    let name = plain_name(&page, &mut form, NameOf::Account);
+    let key_header = form.optional("key_header").and_then(|_| form.choice(&page, "key_header"));
+    let is_keyless = key_header == Some(KeyHeader::None);
+    let key = if is_keyless { Some(None) } else { secret(&page, &mut form, "key").map(Some) };
     let (engine, cleared) = (form.choice(&page, "engine"), form.choice(&page, "cleared"));
     form.check_replacing(&page, &replaceable(&page).await?);
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
-        let subscription = form.is_filled("subscription");
-        let new = NewAccount { name, engine, key, subscription, cleared };
+        let (subscription, url) = (form.is_filled("subscription"), form.optional("url"));
+        let new = NewAccount { name, engine, key, subscription, cleared, url, key_header };
         if form.submit(page.service.accounts().save(&page.caller, new)).await.is_some() {
             return Ok(ui::redirect_saved(PATH));
         }
@@ -73,13 +83,23 @@ async fn account_form(page: &Page, form: &Form) -> PageResult {
     let key = form.field("key", t!(page, "system-account-key")).hint(t!(page, "system-vault-hint"));
     let subscription = form.field("subscription", t!(page, "system-account-is-subscription"));
     let cleared = form.field("cleared", t!(page, "system-account-cleared"));
+    let url = form.field("url", t!(page, "system-account-url"));
+    let headers = [
+        ("", t!(page, "system-account-key-usual")),
+        ("bearer", "Authorization: Bearer".to_owned()),
+        ("x-api-key", "x-api-key".to_owned()),
+        ("api-key", "api-key".to_owned()),
+        ("none", t!(page, "system-account-key-none")),
+    ];
     let fields = html! {
         (name.hint(t!(page, "system-account-name-hint")).required().mono().input())
         (form.replacing(page, &saved))
         (form.field("engine", t!(page, "system-account-engine")).select(engines))
-        (key.required().secret())
+        (key.secret())
         (subscription.hint(t!(page, "system-account-subscription-hint")).checkbox())
         (cleared.hint(t!(page, "system-account-cleared-hint")).select(classes))
+        (url.hint(t!(page, "system-account-url-hint")).mono().input())
+        (form.field("key_header", t!(page, "system-account-key-header")).select(headers))
     };
     let body = form.card(page, "/system/accounts/new", t!(page, "system-save"), fields);
     Ok(form_screen(page, t!(page, "system-new-account")).form(form).render(body))

@@ -85,6 +85,9 @@ pub(super) struct Settings {
     /// The most that one team may spend, in dollars [default: 10]
     #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
     pub(super) budget: Option<Usd>,
+    /// What models that cost nothing may read and write for one team [default: 25000000]
+    #[arg(long, value_name = "N")]
+    pub(super) tokens: Option<u64>,
     /// The most that one day's teams may spend [default: five times the budget]
     #[arg(long, value_name = "AMOUNT", value_parser = Usd::from_typed, allow_hyphen_values = true)]
     pub(super) daily_cap: Option<Usd>,
@@ -188,7 +191,12 @@ impl Trigger {
 
 impl Settings {
     pub(super) fn budget(&self) -> BudgetSpec {
-        BudgetSpec { cost: self.budget, deadline: self.deadline, ..BudgetSpec::default() }
+        BudgetSpec {
+            cost: self.budget,
+            deadline: self.deadline,
+            tokens: self.tokens,
+            ..BudgetSpec::default()
+        }
     }
 }
 

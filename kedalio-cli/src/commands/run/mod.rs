@@ -114,6 +114,9 @@ struct StartOptions {
     ))]
     #[arg(long, value_parser = engine_among(Engine::hosted()))]
     engine: Option<Engine>,
+    /// What models that cost nothing may read and write for the team [default: 25000000]
+    #[arg(long, value_name = "N")]
+    tokens: Option<u64>,
     /// The lead's model, which its children inherit [default: the project's first, or the engine's]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -143,8 +146,8 @@ impl StartOptions {
     }
 
     fn budget(&self) -> BudgetSpec {
-        let Self { budget: cost, depth, concurrent, agents, deadline, .. } = *self;
-        BudgetSpec { cost, depth, concurrent, agents, deadline }
+        let Self { budget: cost, depth, concurrent, agents, deadline, tokens, .. } = *self;
+        BudgetSpec { cost, depth, concurrent, agents, deadline, tokens }
     }
 }
 

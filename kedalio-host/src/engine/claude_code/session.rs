@@ -17,8 +17,8 @@ use super::skills::Skills;
 use crate::driver::{Background, HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::notes::Notes;
 use crate::engine::process::{Output, Process};
-use crate::engine::program::{Credentials, Program, Started};
-use crate::meter::{Api, Meter, Provider};
+use crate::engine::program::{Program, Started};
+use crate::meter::Meter;
 
 /// What the engine says about its turns.
 enum TurnEvent {
@@ -45,15 +45,9 @@ struct ClaudeCodeSession {
 pub(in crate::engine) fn start(
     program: &Program,
     launch: Launch,
-    credentials: Credentials,
+    meter: Meter,
     run: Arc<dyn RunHandle>,
 ) -> Started {
-    let Credentials { url, key, is_subscription } = credentials;
-    let meter = launch.meter(if is_subscription {
-        Provider::for_subscription(url, &key)?
-    } else {
-        Provider::new(Api::Messages, url, &key)?
-    })?;
     let earlier = command::earlier_conversation(&launch.state);
     let skills = Skills::find(&launch.reader, &launch.folder);
     let command = command::build(&program.path, &launch, &meter, &skills, earlier)?;

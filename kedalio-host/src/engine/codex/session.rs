@@ -16,8 +16,8 @@ use super::rpc::RpcClient;
 use crate::driver::{Background, HostFuture, Launch, RunHandle, Session, TurnEnd};
 use crate::engine::notes::Notes;
 use crate::engine::process::Process;
-use crate::engine::program::{Credentials, Program, Started};
-use crate::meter::{Api, Meter, Provider};
+use crate::engine::program::{Program, Started};
+use crate::meter::Meter;
 
 struct CodexSession {
     program: Program,
@@ -38,10 +38,9 @@ struct CodexSession {
 pub(in crate::engine) fn start(
     program: &Program,
     launch: Launch,
-    Credentials { url, key, .. }: Credentials,
+    meter: Meter,
     run: Arc<dyn RunHandle>,
 ) -> Started {
-    let meter = launch.meter(Provider::new(Api::Responses, url, &key)?)?;
     let commands = Arc::<Commands>::default();
     let hook_server = HookServer::open(run.clone(), commands.clone())?;
     launch.forward(hook_server.address.port())?;

@@ -85,7 +85,7 @@ impl TeamModel {
                 self.run(&run).approved.retain(|(shown, _)| !updates.contains(shown));
             }
             EventKind::BudgetChanged { run, budget } => self.run(&run).budget = budget,
-            EventKind::Held { run, id, max } => {
+            EventKind::Held { run, id, max, .. } => {
                 self.check_acts(&run, *at);
                 if let Some(passed) = self.passed_by(&run, max) {
                     panic!("a hold passed the cost of {passed}");
@@ -96,7 +96,7 @@ impl TeamModel {
                 assert!(matches!(command, Some(Command::Claim { .. })));
                 self.run(&run).presume_holds_spent();
             }
-            EventKind::Spent { run, id, cost, estimate } => {
+            EventKind::Spent { run, id, cost, estimate, .. } => {
                 let earlier = self.run(&run).entries.insert(id, Entry::Spent { cost, estimate });
                 assert!(!matches!(earlier, Some(Entry::Spent { .. })), "a cost was booked twice");
                 let presumed =

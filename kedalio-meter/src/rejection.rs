@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use axum::http::StatusCode;
-use axum::http::header::RETRY_AFTER;
-use axum::response::{IntoResponse, Json, Response};
-use serde_json::json;
+use http::StatusCode;
+use serde_json::{Value, json};
 
-use super::wire::{Api, Unreadable};
+use crate::{Api, Unreadable};
 
+/// Why a request is not sent on.
 #[derive(Debug)]
-pub(super) enum Rejection {
+pub enum Rejection {
+    /// It lacks the meter's token.
     WrongToken,
+    /// It is neither a model call nor a count.
     UnknownPath,
     /// The request has this field, which the meter does not know.
     UnknownField(String),
@@ -33,12 +34,13 @@ impl From<Unreadable> for Rejection {
 }
 
 impl Rejection {
-    pub(super) fn permanent(reason: impl ToString) -> Self {
+    /// One that no try will help.
+    pub fn permanent(reason: impl ToString) -> Self {
         Self::Permanent(reason.to_string())
     }
 
     /// Why the run fails, if the engine ends its turn on this.
-    pub(super) fn reason_to_fail(&self) -> Option<String> {
+    pub fn reason_to_fail(&self) -> Option<String> {
         match self {
             Self::UnknownField(name) => Some(Unreadable::UnknownField(name.clone()).to_string()),
             Self::Permanent(reason) => Some(reason.clone()),
@@ -48,7 +50,7 @@ impl Rejection {
 
     /// Uses the status on which each engine ends its turn. On others it retries for minutes, or
     /// changes model.
-    pub(super) fn to_response(&self, api: Api) -> Response {
+    pub fn answer(&self, api: Api) -> (StatusCode, Value) {
         use Rejection::{Outage, Permanent, Unaffordable, UnknownField, UnknownPath, WrongToken};
         let (status, kind) = match (self, api) {
             (WrongToken, _) => (StatusCode::UNAUTHORIZED, "authentication_error"),
@@ -78,11 +80,6 @@ impl Rejection {
                 json!({ "type": kind, "message": message, "param": name, "code": "unknown_parameter" })
             }
         };
-        let mut response =
-            (status, Json(json!({ "type": "error", "error": error }))).into_response();
-        if let Outage(pause) = self {
-            response.headers_mut().insert(RETRY_AFTER, (pause.as_secs() + 1).into());
-        }
-        response
+        (status, json!({ "type": "error", "error": error }))
     }
 }

@@ -4,6 +4,7 @@ use kedalio_core::metering::{Caching, Usage};
 
 use super::dialect::{Dialect, ResponseReport};
 
+#[derive(Debug)]
 pub(crate) struct ReportReader {
     dialect: &'static Dialect,
     is_streamed: bool,
@@ -44,7 +45,7 @@ impl ReportReader {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::meter::Api;
+    use crate::Api;
 
     const BEGINNING: &str = concat!(
         "event: message_start\r\n",

@@ -4,10 +4,9 @@ use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::Value;
 
 use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
-use crate::meter::credential::Scheme;
 
 /// More than any model makes of one image, at any detail.
-const IMAGE_TOKENS: u64 = 50_000;
+pub(crate) const ANY_IMAGE_TOKENS: u64 = 50_000;
 
 /// Other settings of `reasoning` run the model longer, or at other rates.
 const REASONING_SETTINGS: [&str; 3] = ["context", "effort", "summary"];
@@ -17,7 +16,6 @@ pub(super) const DIALECT: Dialect = Dialect {
     host: "api.openai.com",
     call_path: "/responses",
     count_path: "/responses/input_tokens",
-    key: Scheme { header: "authorization", prefix: "Bearer ", variable: "OPENAI_API_KEY" },
     settings: &["model", "reasoning", "text", "tool_choice", "parallel_tool_calls", "truncation"],
     content_fields: ["input", "instructions", "tools"],
     other_fields: &[
@@ -94,7 +92,7 @@ fn size(item: &Value) -> Result<Size, Unbounded> {
             Size::of_text(item)
         }
         "input_image" if item["image_url"].as_str().is_some_and(|url| url.starts_with("data:")) => {
-            Size::tokens(IMAGE_TOKENS)
+            Size::tokens(ANY_IMAGE_TOKENS)
         }
         "input_file" if item["file_data"].is_string() && item["file_url"].is_null() => {
             Size::UNKNOWN

@@ -8,10 +8,11 @@ use kedalio_core::truncate;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::meter::credential::Scheme;
-use crate::redactor::Redactor;
+/// Blanks the secrets in a JSON text.
+pub(super) type Redact<'r> = &'r dyn Fn(&str) -> serde_json::Result<Cow<'_, str>>;
 
 /// What differs between the APIs.
+#[derive(Debug)]
 pub(crate) struct Dialect {
     /// What an address ends in, before the paths below.
     pub(crate) base: &'static str,
@@ -20,7 +21,6 @@ pub(crate) struct Dialect {
     pub(crate) call_path: &'static str,
     /// Where a prompt's tokens are counted, for free.
     pub(crate) count_path: &'static str,
-    pub(in crate::meter) key: Scheme,
     /// The fields that affect how the model reads its prompt.
     pub(super) settings: &'static [&'static str],
     /// The fields that the model reads: the conversation, the system prompt and the tools.
@@ -37,24 +37,25 @@ pub(crate) struct Dialect {
 /// The part of a request whose cost has no known limit.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error(
-    "the cost of this request cannot be bounded, because of {0}. Leave that out, or use the \
-     version of the engine that Kedalio pins"
+    "the cost of this request cannot be bounded, because of {0}. Leave that out, or use a \
+     version of the engine that Kedalio is tested with"
 )]
-pub(crate) struct Unbounded(pub(super) String);
+pub struct Unbounded(pub(crate) String);
 
 /// Why a request is not sent.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Unreadable {
+pub enum Unreadable {
     /// It has a field that the meter does not know, and that an engine may do without.
     #[error("{}", Unbounded::by("the field", &Value::from(.0.as_str())))]
     UnknownField(String),
+    /// Its cost has no known limit.
     #[error(transparent)]
     Unbounded(#[from] Unbounded),
 }
 
 impl Unbounded {
     /// `name` comes from the request, so it is quoted and kept short.
-    pub(super) fn by(what: &str, name: &Value) -> Self {
+    pub(crate) fn by(what: &str, name: &Value) -> Self {
         Self(format!("{what} {}", truncate(&name.to_string(), 80)))
     }
 }
@@ -82,10 +83,10 @@ impl Fields<'_> {
         }
     }
 
-    pub(super) fn redact(&mut self, name: &str, redactor: &Redactor) -> Result<(), Unbounded> {
+    pub(super) fn redact(&mut self, name: &str, redact: Redact) -> Result<(), Unbounded> {
         let Some(raw) = self.0.get_mut(name) else { return Ok(()) };
         let unreadable = |error| Unbounded(format!("its {name} ({error})"));
-        if let Cow::Owned(json) = redactor.redact_conversation(raw.get()).map_err(unreadable)? {
+        if let Cow::Owned(json) = redact(raw.get()).map_err(unreadable)? {
             *raw = Cow::Owned(RawValue::from_string(json).map_err(unreadable)?);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use genai_prices::{Calculator, PriceRequest, Usage, UsageKey};
-use kedalio_core::Usd;
 use kedalio_core::metering::{LongContext, Price, Rates};
+use kedalio_core::{Timestamp, Usd};
 
-const PROVIDERS: [&str; 2] = ["anthropic", "openai"];
+/// Those who make their models. What others charge to run an open model says nothing of a local one.
+const PROVIDERS: [&str; 4] = ["anthropic", "openai", "google", "x-ai"];
 /// An input that is past every threshold for long-context rates.
 const LONGEST: u64 = 1 << 24;
 
@@ -14,7 +15,14 @@ static NEWER: LazyLock<Vec<Price>> = LazyLock::new(|| {
     serde_json::from_str(include_str!("list_prices.json")).expect("the tests read these prices")
 });
 
-pub(crate) fn find(model: &str) -> Option<Price> {
+/// A model's list price at that time. A gateway's name for it, as in `anthropic/NAME`, will do.
+pub fn list_price(model: &str, now: Timestamp) -> Option<Price> {
+    let named = model.split_once('/').filter(|(provider, _)| PROVIDERS.contains(provider));
+    let price = find(named.map_or(model, |(_, name)| name), now)?;
+    Some(Price { model: model.to_owned(), ..price })
+}
+
+fn find(model: &str, now: Timestamp) -> Option<Price> {
     // A snapshot is the model's name and a date, such as `-20261201` or `-2026-12-01`.
     let is_date = |rest: &str| {
         rest.starts_with('-')
@@ -24,8 +32,8 @@ pub(crate) fn find(model: &str) -> Option<Price> {
         model.strip_prefix(&price.model).is_some_and(|rest| rest.is_empty() || is_date(rest))
     };
     match NEWER.iter().find(names) {
-        Some(price) => Some(Price { model: model.to_owned(), ..price.clone() }),
-        None => PROVIDERS.into_iter().find_map(|provider| Listed { provider, model }.price()),
+        Some(price) => Some(price.clone()),
+        None => PROVIDERS.into_iter().find_map(|provider| Listed { provider, model, now }.price()),
     }
 }
 
@@ -35,6 +43,7 @@ pub(crate) fn find(model: &str) -> Option<Price> {
 struct Listed<'a> {
     provider: &'a str,
     model: &'a str,
+    now: Timestamp,
 }
 
 impl Listed<'_> {
@@ -100,7 +109,7 @@ impl Listed<'_> {
             usage.insert(key.clone(), *count as f64);
         }
         let request = PriceRequest::new(self.model, &usage).with_provider_id(self.provider);
-        genai_prices::calculate(&request).ok()
+        genai_prices::calculate(&request.with_timestamp(self.now)).ok()
     }
 }
 
@@ -114,13 +123,21 @@ mod tests {
 
     use super::*;
 
+    fn now() -> Timestamp {
+        "2027-01-04T08:00:00Z".parse().unwrap()
+    }
+
+    fn find(model: &str) -> Option<Price> {
+        list_price(model, now())
+    }
+
     #[test]
     fn the_rates_read_off_the_crate_give_its_own_costs_for_every_model() {
         let mut priced = 0;
         for provider in PROVIDERS {
             let entry = Calculator::bundled().find_provider(Some(provider), None).unwrap().unwrap();
             for model in entry.models().map(|model| model.id()) {
-                let listed = Listed { provider, model };
+                let listed = Listed { provider, model, now: now() };
                 let Some(price) = listed.price() else { continue };
                 price.validate().unwrap();
                 priced += 1;
@@ -163,7 +180,9 @@ mod tests {
 
     #[test]
     fn a_snapshot_has_its_models_price_and_a_lookalike_has_none() {
-        for model in ["claude-sonnet-5-6-20261201", "gpt-6.3-astra-2026-12-11"] {
+        for model in
+            ["claude-sonnet-5-6-20261201", "gpt-6.3-astra-2026-12-11", "openai/gpt-6.3-astra"]
+        {
             assert!(find(model).is_some(), "{model}");
         }
         for model in ["claude-sonnet-9", "claude-sonnet-5-60", "claude-sonnet-5-6-1", "local", ""] {

@@ -12,10 +12,10 @@ use kedalio_core::metering::{CostBound, Prompt};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub(super) use self::dialect::Unreadable;
-use self::dialect::{Dialect, Fields, Unbounded};
-pub(super) use self::report::ReportReader;
-use crate::redactor::Redactor;
+use self::dialect::{Dialect, Fields, Redact};
+pub use self::dialect::{Unbounded, Unreadable};
+pub(crate) use self::report::ReportReader;
+pub(crate) use self::responses::ANY_IMAGE_TOKENS;
 
 /// A provider's API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,26 @@ pub enum Api {
 }
 
 impl Api {
+    /// What its addresses end in, before the paths below.
+    pub fn base(self) -> &'static str {
+        self.dialect().base
+    }
+
+    /// The provider's own host.
+    pub fn host(self) -> &'static str {
+        self.dialect().host
+    }
+
+    /// Where a model is called.
+    pub fn call_path(self) -> &'static str {
+        self.dialect().call_path
+    }
+
+    /// Where a prompt's tokens are counted, for free.
+    pub fn count_path(self) -> &'static str {
+        self.dialect().count_path
+    }
+
     pub(super) fn dialect(self) -> &'static Dialect {
         match self {
             Self::Messages => &messages::DIALECT,
@@ -36,18 +56,21 @@ impl Api {
 }
 
 /// A request whose cost can be bounded.
-pub(super) struct ModelRequest<'a> {
-    dialect: &'static Dialect,
+#[derive(Debug)]
+pub struct ModelRequest<'a> {
+    api: Api,
     fields: Fields<'a>,
-    pub(super) model: String,
-    pub(super) prompt: Prompt,
+    /// The model that it names.
+    pub model: String,
+    /// What the model is to read.
+    pub prompt: Prompt,
     /// With no bound on its input yet.
-    pub(super) cost_bound: CostBound,
+    pub cost_bound: CostBound,
 }
 
 impl<'a> ModelRequest<'a> {
     /// Reads a request, with the secrets in it blanked.
-    pub(super) fn read(api: Api, body: &'a [u8], redactor: &Redactor) -> Result<Self, Unreadable> {
+    pub fn read(api: Api, body: &'a [u8], redact: Redact) -> Result<Self, Unreadable> {
         let dialect = api.dialect();
         let raw: BTreeMap<String, &RawValue> = serde_json::from_slice(body)
             .map_err(|error| Unbounded(format!("its JSON ({error:.200})")))?;
@@ -62,25 +85,33 @@ impl<'a> ModelRequest<'a> {
             other => return Err(Unbounded::by("the model", &other).into()),
         };
         let [conversation, system_prompt, _tools] = dialect.content_fields;
-        fields.redact(conversation, redactor)?;
-        fields.redact(system_prompt, redactor)?;
+        fields.redact(conversation, redact)?;
+        fields.redact(system_prompt, redact)?;
         let (prompt, cost_bound) = (dialect.read)(&fields)?;
-        Ok(Self { dialect, fields, model, prompt, cost_bound })
+        Ok(Self { api, fields, model, prompt, cost_bound })
     }
 
-    pub(super) fn is_streamed(&self) -> bool {
+    /// The same request, with a copy of what it had borrowed.
+    pub fn into_owned(self) -> ModelRequest<'static> {
+        let Self { api, fields, model, prompt, cost_bound } = self;
+        let fields = fields.0.into_iter().map(|(name, raw)| (name, Cow::Owned(raw.into_owned())));
+        ModelRequest { api, fields: Fields(fields.collect()), model, prompt, cost_bound }
+    }
+
+    /// Whether it asks for a stream of events.
+    pub fn is_streamed(&self) -> bool {
         self.fields.get("stream").is_ok_and(|stream| stream == true)
     }
 
     /// The body that has the provider count its prompt.
-    pub(super) fn to_count(&self) -> Vec<u8> {
-        let counted = [self.dialect.settings, &self.dialect.content_fields].concat();
+    pub fn to_count(&self) -> Vec<u8> {
+        let counted = [self.api.dialect().settings, &self.api.dialect().content_fields].concat();
         body_of(self.fields.0.iter().filter(|(name, _)| counted.contains(&name.as_str())))
     }
 
     /// The body to send, which can cost no more than the bound's worst case at this limit.
-    pub(super) fn limited_to(&mut self, output_tokens: u64) -> Vec<u8> {
-        (self.dialect.restrict)(&mut self.fields, &self.cost_bound, output_tokens);
+    pub fn limited_to(&mut self, output_tokens: u64) -> Vec<u8> {
+        (self.api.dialect().restrict)(&mut self.fields, &self.cost_bound, output_tokens);
         body_of(self.fields.0.iter())
     }
 }

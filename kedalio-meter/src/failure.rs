@@ -4,16 +4,13 @@
 
 use std::time::Duration;
 
-use axum::http::{HeaderMap, StatusCode};
+use http::{HeaderMap, StatusCode};
 use kedalio_core::metering::Fault;
 use kedalio_core::{DelayCause, Timestamp};
 use serde_json::Value;
 
-use super::outage::now;
-use super::wire::Api;
+use crate::Api;
 
-/// A provider's own errors are far shorter.
-const BODY_BYTES_MAX: usize = 1 << 20;
 /// The statuses that each provider documents, except for timeouts.
 const ANTHROPIC_STATUSES: &[u16] = &[400, 401, 402, 403, 404, 409, 413, 429, 500, 529];
 const OPENAI_STATUSES: &[u16] = &[400, 401, 403, 404, 409, 422, 429, 500, 503];
@@ -24,36 +21,34 @@ const EDGE_STATUSES: [u16; 5] = [521, 522, 523, 525, 526];
 
 /// What a failed call means for the run.
 #[derive(Debug, PartialEq)]
-pub(super) enum Failure {
+pub enum Failure {
     /// It may pass by itself.
     Fault(Fault),
     /// The account can pay for nothing more, until this time if the provider tells one.
     UsageLimit(Option<Timestamp>),
     /// The request itself is refused, which is the engine's to deal with.
-    Refusal { is_free: bool },
+    Refusal {
+        /// Whether it is known to have cost nothing.
+        is_free: bool,
+    },
 }
 
 /// An error response.
-pub(super) struct ErrorResponse {
-    pub(super) status: StatusCode,
-    pub(super) headers: HeaderMap,
-    pub(super) body: Vec<u8>,
+#[derive(Debug)]
+#[allow(missing_docs, reason = "they are HTTP's own parts")]
+pub struct ErrorResponse {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
 }
 
 impl ErrorResponse {
-    pub(super) async fn read(mut response: reqwest::Response) -> Self {
-        let mut body = Vec::new();
-        while body.len() < BODY_BYTES_MAX
-            && let Ok(Some(chunk)) = response.chunk().await
-        {
-            body.extend_from_slice(&chunk);
-        }
-        Self { status: response.status(), headers: response.headers().clone(), body }
-    }
+    /// How much of a body is worth reading. A provider's own errors are far shorter.
+    pub const BODY_BYTES_MAX: usize = 1 << 20;
 
     /// `is_direct_stream` says that the call asked the provider's own address for a stream, whose
     /// head comes before any generation.
-    pub(super) fn failure(&self, api: Api, is_direct_stream: bool) -> Failure {
+    pub fn failure(&self, now: Timestamp, api: Api, is_direct_stream: bool) -> Failure {
         let json: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let (status, error) = (self.status.as_u16(), &json["error"]);
         let (statuses, is_marked) = match api {
@@ -78,19 +73,19 @@ impl ErrorResponse {
             _ if status == 408 || status >= 499 => Fault::costly(DelayCause::Gateway),
             _ => return Failure::Refusal { is_free: is_own },
         };
-        Failure::Fault(Fault { retry_after: self.retry_after(), ..fault })
+        Failure::Fault(Fault { retry_after: self.retry_after(now), ..fault })
     }
 
     fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
 
-    fn retry_after(&self) -> Option<Duration> {
+    fn retry_after(&self, now: Timestamp) -> Option<Duration> {
         let text = self.header("retry-after")?.trim();
         match text.parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
             Err(_) => {
-                (chrono::DateTime::parse_from_rfc2822(text).ok()?.to_utc() - now()).to_std().ok()
+                (chrono::DateTime::parse_from_rfc2822(text).ok()?.to_utc() - now).to_std().ok()
             }
         }
     }
@@ -105,8 +100,14 @@ impl ErrorResponse {
     }
 }
 
+/// What a status means when only a client library has seen the response.
+pub(crate) fn of_status(status: u16) -> Failure {
+    // A library does not say whether a 500 came from the provider, or from a gateway before it.
+    Failure::Refusal { is_free: status == 529 || (400..499).contains(&status) && status != 408 }
+}
+
 /// What an error that came within a stream means.
-pub(super) fn of_event(error: &Value, may_have_cost: bool) -> Failure {
+pub(crate) fn of_event(error: &Value, may_have_cost: bool) -> Failure {
     let is =
         |names: &[&str]| names.iter().any(|name| error["type"] == *name || error["code"] == *name);
     let cause = if is(&["rate_limit_error", "rate_limit_exceeded", "slow_down"]) {

@@ -4,7 +4,6 @@ use kedalio_core::metering::{Caching, CostBound, Piece, Prompt, Size, Usage};
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Fields, ResponseReport, Unbounded, count, into_items, items, kind};
-use crate::meter::credential::Scheme;
 
 /// The provider scales an image down to at most 4,784 tokens.
 const IMAGE_TOKENS: u64 = 5_000;
@@ -17,7 +16,6 @@ pub(super) const DIALECT: Dialect = Dialect {
     host: "api.anthropic.com",
     call_path: "/v1/messages",
     count_path: "/v1/messages/count_tokens",
-    key: Scheme { header: "x-api-key", prefix: "", variable: "ANTHROPIC_API_KEY" },
     settings: &[
         "model",
         "thinking",
