@@ -129,7 +129,7 @@ impl ScriptedAgent {
     async fn think(&self) -> Result<(), HostError> {
         tokio::time::sleep(THINKING_TIME).await;
         let cost = Usd::nanos(THINKING_NANOS + STEP_NANOS * self.progress.steps_done as u64);
-        self.launch.book(Spend { id: fresh_id(), cost, estimate: false }).await
+        self.launch.book(Spend { tokens: None, id: fresh_id(), cost, estimate: false }).await
     }
 
     async fn perform(&self, step: &Step) -> Result<(), StepError> {

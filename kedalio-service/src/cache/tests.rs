@@ -74,7 +74,7 @@ async fn a_servers_own_commit_hides_no_earlier_one_of_another() {
 async fn an_end_is_journalled_though_a_resume_arrives_with_it() {
     let setup = Installation::new().await;
     let (Installation { service, owner, .. }, lead) = (&setup, setup.start_team().await);
-    let all = Spend { id: "all".into(), cost: Usd::dollars(10), estimate: false };
+    let all = Spend { tokens: None, id: "all".into(), cost: Usd::dollars(10), estimate: false };
     let more = Extension { cost: Some(Usd::dollars(1)), deadline: None, key: None };
     let (spent, resumed) =
         (service.runs().spend(owner, &lead, all), service.runs().resume(owner, &lead, more));

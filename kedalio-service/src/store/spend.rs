@@ -168,8 +168,12 @@ mod tests {
         let setup = Installation::new().await;
         for lead in [setup.start_team().await, setup.start_team().await] {
             for dollars in [1, 2] {
-                let spend =
-                    Spend { id: dollars.to_string(), cost: Usd::dollars(dollars), estimate: false };
+                let spend = Spend {
+                    tokens: None,
+                    id: dollars.to_string(),
+                    cost: Usd::dollars(dollars),
+                    estimate: false,
+                };
                 setup.service.runs().spend(&setup.owner, &lead, spend).await.unwrap();
             }
         }

@@ -122,7 +122,7 @@ mod tests {
 
     async fn spend(service: &Service, owner: &Caller, run: &RunId, dollars: u64) {
         let cost = Usd::dollars(dollars);
-        let spend = Spend { id: dollars.to_string(), cost, estimate: false };
+        let spend = Spend { tokens: None, id: dollars.to_string(), cost, estimate: false };
         service.runs().spend(owner, run, spend).await.unwrap();
     }
 
