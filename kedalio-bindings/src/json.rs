@@ -18,7 +18,12 @@ pub fn read<T: DeserializeOwned>(json: &str) -> Result<T> {
 
 /// The default value, with the fields that are `named` in place of its own.
 pub(crate) fn over_defaults<T: Default + Serialize + DeserializeOwned>(named: &str) -> Result<T> {
-    let mut fields: Map<String, Value> = read(&write(&T::default())?)?;
+    over(&T::default(), named)
+}
+
+/// A copy of `base`, with the fields that are `named` in place of its own.
+pub(crate) fn over<T: Serialize + DeserializeOwned>(base: &T, named: &str) -> Result<T> {
+    let mut fields: Map<String, Value> = read(&write(base)?)?;
     fields.append(&mut read(named)?);
     read(&write(&fields)?)
 }

@@ -3,7 +3,7 @@
 use kedalio_core::{Command, Event, Refusal, Reply, Ruling, RunId, Team, Timestamp, ToolCall, Usd};
 use serde_json::{Value, json};
 
-use crate::json::{over_defaults, read, write};
+use crate::json::{over, over_defaults, read, write};
 use crate::{Error, Result};
 
 /// A team in a program's own memory. Call [`Machine::advance`] before each use.
@@ -80,6 +80,20 @@ impl Machine {
     /// Reserves `max`.
     pub fn hold(&mut self, run: RunId, id: String, max: Usd) -> Result<()> {
         self.handle(Command::Hold { run, id, max }).map(drop)
+    }
+
+    /// Replaces the parts of its governance that the JSON of `changes` names.
+    pub fn govern(&mut self, changes: &str) -> Result<()> {
+        self.handle(Command::Govern(over(self.team.governance(), changes)?)).map(drop)
+    }
+
+    /// Takes every message out of a run's inbox, and gives them as the view `inbox` does.
+    pub fn read_inbox(&mut self, run: &str) -> Result<String> {
+        let (inbox, run) = (self.query("inbox", run)?, run.parse()?);
+        if let Some(through) = self.team.inbox(&run)?.iter().last().map(|entry| entry.number) {
+            self.handle(Command::MarkRead { run, through })?;
+        }
+        Ok(inbox)
     }
 
     /// One of the views that the packages' properties show, in JSON. `id` names its run or request.

@@ -1,5 +1,7 @@
 //! Reads the arguments that both packages take. Every error names its argument.
 
+use std::fmt::Display;
+
 use kedalio_core::time::Zone;
 use kedalio_core::{
     Call, Chain, Context, Delegation, DurationSpec, RequestId, Restrictions, RunId, TeamId, Usd,
@@ -53,11 +55,16 @@ pub fn chain(levels: Vec<Delegation>, owner: &Restrictions) -> Chain {
 }
 
 /// A call's verdict, or why the call named `argument` cannot be judged.
-pub fn verdict(chain: &Chain, call: &Call, context: &Context, argument: &str) -> Result<Verdict> {
+pub fn verdict(
+    chain: &Chain,
+    call: &Call,
+    context: &Context,
+    argument: impl Display,
+) -> Result<Verdict> {
     let decision = chain.check(call, context);
     // Validating parses the call again, and only a restricted call can be invalid.
     if decision.is_restricted() {
-        call.validate().map_err(|error| Error::bad_call(&error, argument))?;
+        call.validate().map_err(|error| Error::bad_call(&error, &argument.to_string()))?;
     }
     Ok(decision.verdict())
 }

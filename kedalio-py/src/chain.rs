@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use kedalio_core::{Chain, Restrictions};
+use kedalio_bindings::{Error, values};
+use kedalio_core::{Chain, HiddenPaths, Restrictions};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::convert::{self, list};
 use crate::decision::PyDecision;
 use crate::delegation::{self, PyDelegation};
-use crate::errors::{bad_call, catch_panic, wrong_type};
+use crate::errors::{attempt, catch_panic, wrong_type};
 use crate::json::{records, to_python};
 
 /// The delegations from the root of a team down to one agent. It allows only what every level
@@ -27,10 +28,9 @@ impl PyChain {
     #[new]
     #[pyo3(signature = (levels, *, owner = None))]
     fn new(levels: &Bound<'_, PyAny>, owner: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        let chain = Chain::new(list("levels", levels, delegation::delegation)?);
+        let levels = list("levels", levels, delegation::delegation)?;
         let owner = owner.map(delegation::owner).transpose()?.unwrap_or_default();
-        let chain = if owner.is_empty() { chain } else { chain.restricted_by(owner.clone()) };
-        Ok(Self { chain, owner })
+        Ok(Self { chain: values::chain(levels, &owner), owner })
     }
 
     /// Decides one call, made in `worktree`.
@@ -47,8 +47,7 @@ impl PyChain {
     ) -> PyResult<PyDecision> {
         let call = convert::call(tool, input)?;
         let context = Arc::new(convert::context(worktree, context)?);
-        let decided = catch_panic(|| PyDecision::new(this.clone().unbind(), call, context))?;
-        decided.map_err(|error| bad_call(&error, "input"))
+        attempt(|| PyDecision::new(this.clone().unbind(), call, context, "input"))
     }
 
     /// Decides `(tool, input)` pairs in one context, while other threads run.
@@ -63,11 +62,9 @@ impl PyChain {
         let calls = convert::calls(calls)?.into_iter().map(|call| (this.clone().unbind(), call));
         let calls: Vec<_> = calls.collect();
         let decide = |(index, (chain, call))| {
-            PyDecision::new(chain, call, context.clone()).map_err(|error| (index, error))
+            PyDecision::new(chain, call, context.clone(), format_args!("calls[{index}]"))
         };
-        let decide_all = || calls.into_iter().enumerate().map(decide).collect();
-        let decided: Result<_, (usize, _)> = catch_panic(|| this.py().detach(decide_all))?;
-        decided.map_err(|(index, error)| bad_call(&error, &format!("calls[{index}]")))
+        attempt(|| this.py().detach(|| calls.into_iter().enumerate().map(decide).collect()))
     }
 
     /// Its delegations, root first.
@@ -152,6 +149,15 @@ pub(crate) fn look(
     let rules = &chain.get().chain;
     catch_panic(|| chain.py().detach(|| kedalio_disk::look(rules, &call, &mut context)))?;
     Ok((context.links, context.files.into_iter().collect()))
+}
+
+/// The chain to `look` with, from the JSON of a run's hidden paths.
+#[pyfunction]
+pub(crate) fn hidden_chain(json: &str) -> PyResult<PyChain> {
+    attempt(|| {
+        let hidden = serde_json::from_str::<HiddenPaths>(json);
+        Ok(hidden.map_err(|why| Error::bad_value("hidden_paths", why))?.chain().into())
+    })
 }
 
 impl From<Chain> for PyChain {

@@ -2,17 +2,49 @@
 
 use std::collections::BTreeMap;
 
-use kedalio_core::{Call, Context, DurationSpec, RequestId, RunId, TeamId, Timestamp, Usd};
+use kedalio_bindings::{Error, values};
+use kedalio_core::{Call, CallLocation, Context, Timestamp, Usd};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDateTime, PyDict, PyMapping, PyString};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyBytes, PyDateTime, PyDict, PyInt, PyMapping, PyString};
 
-use crate::errors::{bad_argument, bad_call, bad_value, damaged, internal, wrong_type};
+use crate::errors::{bad_value, raise, wrong_type};
 use crate::json::{object, to_python};
 
 pub(crate) fn text(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<String> {
+    borrowed_text(argument, value).map(str::to_owned)
+}
+
+fn borrowed_text<'a>(argument: &str, value: &'a Bound<'_, PyAny>) -> PyResult<&'a str> {
     let text = value.cast::<PyString>().map_err(|_| wrong_type(argument, "a str", value))?;
     let not_unicode = |_| bad_value(argument, "it holds a lone surrogate; give valid Unicode");
-    text.to_str().map(str::to_owned).map_err(not_unicode)
+    text.to_str().map_err(not_unicode)
+}
+
+/// Dollars, from a `str`, a `Decimal` or an `int`.
+pub(crate) fn amount(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<Usd> {
+    static DECIMAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let parse = |text| values::amount(argument, text).map_err(raise);
+    if value.is_instance_of::<PyString>() {
+        return parse(borrowed_text(argument, value)?);
+    }
+    let decimal = DECIMAL.import(value.py(), "decimal", "Decimal")?;
+    let is_whole = value.is_instance_of::<PyInt>() && !value.is_instance_of::<PyBool>();
+    let number = if value.get_type().is(decimal) {
+        value.clone()
+    } else if is_whole || value.is_instance(decimal)? {
+        decimal.call1((value,))?
+    } else {
+        let expected = r#"exact: a Decimal, an int or a str such as "10.50""#;
+        return Err(wrong_type(argument, expected, value));
+    };
+    let mut text = number.str()?;
+    // Written out, 1E+999999999 would fill the memory before the core could refuse it.
+    let exponent = text.to_str()?.split_once(['E', 'e']).and_then(|(_, it)| it.parse::<i8>().ok());
+    if exponent.is_some() {
+        text = number.call_method1("__format__", ("f",))?.str()?;
+    }
+    parse(text.to_str()?)
 }
 
 pub(crate) fn path(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<String> {
@@ -57,7 +89,27 @@ pub(crate) fn context(
     worktree: &Bound<'_, PyAny>,
     keywords: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<Context> {
-    let mut context = Context::new(path("worktree", worktree)?);
+    context_in(path("worktree", worktree)?, keywords)
+}
+
+/// The keywords that say where one call of a run is made.
+pub(crate) fn place(keywords: &Bound<'_, PyDict>) -> PyResult<CallLocation> {
+    if keywords.is_empty() {
+        return Ok(CallLocation::default());
+    }
+    for (key, _) in keywords {
+        let key = borrowed_text("place", &key)?;
+        if !matches!(key, "cwd" | "branch" | "links" | "files") {
+            let why = "is not an argument; a call can set cwd, branch, links and files";
+            return Err(raise(Error::bad_argument(key, why)));
+        }
+    }
+    let Context { cwd, branch, links, files, .. } = context_in("/".into(), Some(keywords))?;
+    Ok(CallLocation { cwd, branch, links, files, pushes: Vec::new() })
+}
+
+fn context_in(worktree: String, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Context> {
+    let mut context = Context::new(worktree);
     for (key, value) in keywords.map(|dict| dict.iter().collect::<Vec<_>>()).unwrap_or_default() {
         let key = text("context", &key)?;
         let given = Some(&value).filter(|value| !value.is_none());
@@ -79,14 +131,12 @@ pub(crate) fn context(
             "links" => context.links = given.map_or(Ok(BTreeMap::new()), links)?,
             _ => {
                 let keys = "cwd, home, branch, protected, runs_root, host_token, links and files";
-                return Err(bad_argument(
-                    &key,
-                    format!("is not an argument; the context takes {keys}"),
-                ));
+                let why = format!("is not an argument; the context takes {keys}");
+                return Err(raise(Error::bad_argument(&key, why)));
             }
         }
     }
-    context.validate().map_err(|error| bad_call(&error, "worktree"))?;
+    context.validate().map_err(|error| raise(Error::bad_call(&error, "worktree")))?;
     Ok(context)
 }
 
@@ -111,23 +161,20 @@ pub(crate) fn checked_text(argument: &str, value: &Bound<'_, PyAny>) -> PyResult
     text(argument, value)
 }
 
-/// The core's own spelling of an amount, a duration or an id.
+/// The core's own spelling of a duration or an id.
 #[pyfunction]
 pub(crate) fn checked_form(
     kind: &str,
     argument: &str,
     value: &Bound<'_, PyAny>,
 ) -> PyResult<String> {
-    let word = text(argument, value)?;
-    let spelled = match kind {
-        "amount" => Usd::from_typed(&word).map(|amount| amount.to_string()),
-        "duration" => word.parse::<DurationSpec>().map(|span| span.to_string()),
-        "team" => word.parse::<TeamId>().map(|id| id.to_string()),
-        "run" => word.parse::<RunId>().map(|id| id.to_string()),
-        "request" => word.parse::<RequestId>().map(|id| id.to_string()),
-        _ => return Err(internal(format!("no word is a {kind}"))),
-    };
-    spelled.map_err(|why| bad_value(argument, why))
+    values::spelled(kind, argument, borrowed_text(argument, value)?).map_err(raise)
+}
+
+/// The core's own spelling of an amount.
+#[pyfunction]
+pub(crate) fn checked_amount(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<String> {
+    amount(argument, value).map(|amount| amount.to_string())
 }
 
 /// One of the core's instants. Python before 3.11 cannot read them itself.
@@ -137,5 +184,5 @@ pub(crate) fn checked_instant<'py>(
     text: &str,
 ) -> PyResult<Bound<'py, PyDateTime>> {
     let instant = text.parse::<Timestamp>().ok().and_then(|time| time.into_pyobject(py).ok());
-    instant.ok_or_else(|| damaged("snapshot", format!("{text:?} is no datetime")))
+    instant.ok_or_else(|| raise(Error::damaged("snapshot", format!("{text:?} is no datetime"))))
 }

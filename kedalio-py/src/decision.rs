@@ -1,8 +1,10 @@
 //! The Python class `kedalio.Decision`: a chain's verdict on one call.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
-use kedalio_core::{Call, CallError, Context, Decision, Verdict};
+use kedalio_bindings::{Error, values};
+use kedalio_core::{Call, Context, Decision, Verdict};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -26,13 +28,9 @@ impl PyDecision {
         chain: Py<PyChain>,
         call: Call,
         context: Arc<Context>,
-    ) -> Result<Self, CallError> {
-        let decision = chain.get().chain.check(&call, &context);
-        // Validating parses the call again, and only a restricted call can be invalid.
-        if decision.is_restricted() {
-            call.validate()?;
-        }
-        let verdict = decision.verdict();
+        argument: impl Display,
+    ) -> Result<Self, Error> {
+        let verdict = values::verdict(&chain.get().chain, &call, &context, argument)?;
         Ok(Self { verdict, chain, call, context })
     }
 

@@ -1,15 +1,14 @@
 //! The Python class `kedalio.Delegation`, and loading the owner's rules.
 
-use std::path::Path;
-
+use kedalio_bindings::{Error, json::write, values};
 use kedalio_core::{Delegation, Restrictions, Verdict};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyMapping, PyTuple};
 use serde_json::{Value, json};
 
 use crate::convert::{self, list, text};
-use crate::errors::{bad_rules, catch_panic, unreadable, wrong_type};
-use crate::json::{object, to_python, to_text};
+use crate::errors::{attempt, raise, wrong_type};
+use crate::json::{object, to_python};
 
 type Keyword<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
@@ -55,10 +54,9 @@ impl PyDelegation {
     #[staticmethod]
     fn from_file(py: Python<'_>, path: &Bound<'_, PyAny>) -> PyResult<Self> {
         let path = convert::path("path", path)?;
-        let path = Path::new(&path);
-        let text = read_settings(py, path)?;
-        let loaded = catch_panic(|| Delegation::from_settings(&text))?;
-        loaded.map(Self).map_err(|error| bad_rules(&error, Some(path)))
+        let text = read_settings(py, &path)?;
+        let named = |error| Error::bad_rules(&error, Some(&path));
+        attempt(|| Delegation::from_settings(&text).map(Self).map_err(named))
     }
 
     /// Its `permissions` object.
@@ -97,7 +95,7 @@ impl PyDelegation {
     }
 
     fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
-        to_text(&self.0)?.into_pyobject(py)?.hash()
+        write(&self.0).map_err(raise)?.into_pyobject(py)?.hash()
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -117,16 +115,12 @@ impl PyDelegation {
     }
 }
 
-pub(crate) fn read_settings(py: Python<'_>, path: &Path) -> PyResult<String> {
-    py.detach(|| std::fs::read_to_string(path)).map_err(|why| unreadable(path, why))
+pub(crate) fn read_settings(py: Python<'_>, path: &str) -> PyResult<String> {
+    py.detach(|| std::fs::read_to_string(path)).map_err(|why| raise(Error::unreadable(path, why)))
 }
 
 fn load(settings: &Value) -> PyResult<Delegation> {
-    let loaded = catch_panic(|| match settings.get("permissions") {
-        Some(_) => Delegation::from_settings(&format!("{settings:#}")),
-        None => Delegation::from_value(settings),
-    });
-    loaded?.map_err(|error| bad_rules(&error, None))
+    attempt(|| values::delegation(settings))
 }
 
 /// A `Delegation`, or a mapping to load one from.
@@ -142,7 +136,7 @@ pub(crate) fn delegation(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<D
 
 pub(crate) fn owner(value: &Bound<'_, PyAny>) -> PyResult<Restrictions> {
     let rules = object("owner", value)?;
-    catch_panic(|| Restrictions::from_value(&rules))?.map_err(|error| bad_rules(&error, None))
+    attempt(|| values::owner(&rules))
 }
 
 /// The JSON form of a delegation.

@@ -1,5 +1,6 @@
 //! Converts Python's values to JSON, within limits on size and nesting, and back.
 
+use kedalio_bindings::json::write;
 use kedalio_core::limits::INPUT_NESTING_MAX;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
@@ -7,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Number, Value};
 
 use crate::convert::{path, text};
-use crate::errors::{bad_value, internal, wrong_type};
+use crate::errors::{bad_value, raise, wrong_type};
 
 /// Bounds a value that is small in Python because it holds the same list many times over.
 const BYTES_MAX: usize = 16 << 20;
@@ -17,15 +18,15 @@ pub(crate) fn object(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<Value
     Reader { argument, bytes_left: BYTES_MAX }.object(value, INPUT_NESTING_MAX)
 }
 
-pub(crate) fn to_text(value: &impl Serialize) -> PyResult<String> {
-    serde_json::to_string(value).map_err(internal)
+pub(crate) fn from_text<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    py.import("json")?.call_method1("loads", (json,))
 }
 
 pub(crate) fn to_python<'py>(
     py: Python<'py>,
     value: &impl Serialize,
 ) -> PyResult<Bound<'py, PyAny>> {
-    py.import("json")?.call_method1("loads", (to_text(value)?,))
+    from_text(py, &write(value).map_err(raise)?)
 }
 
 /// Instances of one of the classes in `kedalio.records`, from their JSON forms.

@@ -1,7 +1,6 @@
 //! The Python function `kedalio.lint`.
 
-use std::path::Path;
-
+use kedalio_bindings::values;
 use kedalio_core::LintSource;
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyTuple};
@@ -32,9 +31,7 @@ fn name_and_text(argument: &str, source: &Bound<'_, PyAny>) -> PyResult<(String,
         object(argument, source)?
     } else {
         let file = path(argument, source)?;
-        return read_settings(source.py(), Path::new(&file)).map(|text| (file, text));
+        return read_settings(source.py(), &file).map(|text| (file, text));
     };
-    let is_whole = settings.get("permissions").is_some();
-    let settings = if is_whole { settings } else { json!({ "permissions": settings }) };
-    Ok((argument.to_owned(), format!("{settings:#}")))
+    Ok((argument.to_owned(), values::settings_text(settings)))
 }

@@ -1,10 +1,11 @@
 //! The native side of `kedalio.Schedule` and `kedalio.parse_date`.
 
+use kedalio_bindings::values;
 use kedalio_core::Timestamp;
 use kedalio_core::time::{self, Schedule, Zone};
 use pyo3::prelude::*;
 
-use crate::errors::{bad_value, catch_panic};
+use crate::errors::{bad_value, catch_panic, raise};
 
 /// A schedule on one zone's clock.
 #[pyclass(frozen, module = "kedalio._native")]
@@ -18,7 +19,7 @@ impl ZonedSchedule {
     #[new]
     fn new(cron: &str, zone: &str) -> PyResult<Self> {
         let schedule = cron.parse().map_err(|why| bad_value("cron", why))?;
-        Ok(Self { schedule, zone: zone_named(zone)? })
+        Ok(Self { schedule, zone: values::zone(zone).map_err(raise)? })
     }
 
     fn cron(&self) -> String {
@@ -41,10 +42,6 @@ impl ZonedSchedule {
 
 #[pyfunction]
 pub(crate) fn parse_date(text: &str, zone: &str, now: Timestamp) -> PyResult<Timestamp> {
-    let zone = zone_named(zone)?;
+    let zone = values::zone(zone).map_err(raise)?;
     catch_panic(|| time::parse_date(text, now, &zone))?.map_err(|why| bad_value("text", why))
-}
-
-fn zone_named(name: &str) -> PyResult<Zone> {
-    name.parse().map_err(|why| bad_value("zone", why))
 }

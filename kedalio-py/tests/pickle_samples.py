@@ -61,7 +61,7 @@ def samples() -> dict[str, Any]:
         kedalio.suggest(Chain([]), [bash("cargo test")], worktree="/app")[0],
         kedalio.lint({"allow": ["Bash(sudo:*)"]})[0],
         Schedule("0 8 * * 1-5", "Europe/Rome"),
-        *(team, child, child.budget, child.inbox[0], team.events()[-1], meter),
+        *(team, child, child.budget, child.tokens, child.inbox[0], team.events()[-1], meter),
         *(ruling, ruling.request, ruling.request.trail[0]),
         Question(*bash("make d"), ruling.verdict, ruling.reasons, ruling.request),
         raised(lambda: child.spend("lots")),
@@ -80,14 +80,14 @@ def samples() -> dict[str, Any]:
 
 
 def attributes(value: Any, *, is_nested: bool = False) -> object:
-    """Every public attribute, as plain data. A reason's `kind` and `fields` are left out."""
+    """Every public attribute, as plain data, except those that version 0.1.0 lacked."""
     if isinstance(value, list | tuple):
         return [attributes(item, is_nested=True) for item in value]
     if isinstance(value, Run | Request) and is_nested:
         return value.id
     if not type(value).__module__.startswith("kedalio"):
         return value
-    skipped = ("kind", "fields") if isinstance(value, Reason) else ()
+    skipped = ("kind", "fields") if isinstance(value, Reason) else ("tokens",)
     names = [name for name in dir(value) if not name.startswith("_") and name not in skipped]
     found = {name: getattr(value, name) for name in names}
     if isinstance(value, Team):

@@ -19,7 +19,18 @@ from kedalio.errors import (
     RefusalError,
     SnapshotError,
 )
-from kedalio.records import Budget, Event, Handover, Lint, Mail, Part, Reason, Ruling, Suggestion
+from kedalio.records import (
+    Budget,
+    Event,
+    Handover,
+    Lint,
+    Mail,
+    Part,
+    Reason,
+    Ruling,
+    Suggestion,
+    Tokens,
+)
 from kedalio.request import Request
 from kedalio.run import Actor, Run
 from kedalio.schedule import Language, Schedule, Zone, parse_date
@@ -64,6 +75,7 @@ __all__ = [
     "SnapshotError",
     "Suggestion",
     "Team",
+    "Tokens",
     "Verdict",
     "Zone",
     "lint",

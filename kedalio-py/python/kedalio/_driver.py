@@ -1,17 +1,16 @@
-"""Drives a team's native state machine, with a clock, a lock and a log of events."""
+"""What the native driver of a team leaves to Python: a caller's clock, waiting and unpickling."""
 
 from __future__ import annotations
 
-import json
-import threading
+import os
+import secrets
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime, timezone
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from kedalio import values
-from kedalio._native import Machine
+from kedalio._native import Driver, seed_ids
 
 Clock: TypeAlias = Callable[[], datetime]
 
@@ -27,54 +26,21 @@ def read(clock: Clock | None) -> datetime:
     return values.instant("clock", clock())
 
 
-class Driver:
-    def __init__(self, machine: Machine, log: list[str], clock: Clock | None) -> None:
-        self._machine = machine
-        self._changed = threading.Condition()
-        self._now = read(clock)
-        self.log = log
-        self.clock = clock
-
-    @contextmanager
-    def current(self) -> Iterator[Machine]:
-        """Locks the machine, and first does whatever has fallen due."""
-        # The clock is the caller's code, so it never runs under the lock.
-        now = read(self.clock)
-        with self._changed:
-            # Another thread may have overtaken this one, or the clock may have been set back.
-            self._now = max(self._now, now)
-            self._record(self._machine.handle_timeout(self._now))
-            yield self._machine
-
-    def command(self, kind: str, /, **fields: object) -> Any:
-        with self.current():
-            return self.handle(kind, **fields)
-
-    def handle(self, kind: str, /, **fields: object) -> Any:
-        """Gives a command from inside `current`."""
-        reply, events = self._machine.handle(self._now, json.dumps({"type": kind, **fields}))
-        self._record(events)
-        return reply
-
-    def wait(self, is_over: Callable[[Machine], bool], seconds: float) -> None:
-        """Returns when `is_over` is true, or after `seconds` of real time."""
-        give_up = time.monotonic() + seconds
-        while True:
-            with self.current() as machine:
-                left = give_up - time.monotonic()
-                if is_over(machine) or left <= 0:
-                    return
-                self._changed.wait(min(left, _POLL_SECONDS))
-
-    def _record(self, events: list[str]) -> None:
-        if events:
-            self.log.extend(events)
-            self._changed.notify_all()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        with self.current() as machine:
-            return _unpickle, (machine.snapshot(), self.log.copy(), self.clock)
+def wait(driver: Driver, is_over: Callable[[], bool], seconds: float) -> None:
+    """Returns when `is_over` is true, or after `seconds` of real time."""
+    give_up, events = time.monotonic() + seconds, 0
+    while not is_over() and (left := give_up - time.monotonic()) > 0:
+        events = driver.wait(events, min(left, _POLL_SECONDS))
 
 
 def _unpickle(snapshot: str, log: list[str], clock: Clock | None) -> Driver:
-    return Driver(Machine.restore(snapshot), log, clock)
+    return Driver.restore(snapshot, log, clock)
+
+
+def _seed_ids() -> None:
+    seed_ids(secrets.randbits(64))
+
+
+_seed_ids()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_seed_ids)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import kedalio
 from kedalio import values
-from kedalio._driver import Driver
+from kedalio._native import Driver
 
 if TYPE_CHECKING:
     from kedalio.run import Actor

@@ -52,7 +52,7 @@ class RefusalError(KedalioError):
 class LimitError(RefusalError):
     """The command would pass a limit of a run or of an ancestor."""
 
-    limit: Literal["cost", "depth", "concurrent", "agents", "deadline"]
+    limit: Literal["cost", "depth", "concurrent", "agents", "deadline", "tokens"]
     run: str
     """The id of the run whose limit it is."""
     left: str

@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
 if TYPE_CHECKING:
+    from kedalio._native import Reasons
     from kedalio.request import Request
     from kedalio.run import Actor
     from kedalio.values import Json, Verdict
@@ -100,8 +101,22 @@ class Lint:
         return f"{self.file}:{self.line}: {self.message}; {self.fix}"
 
 
+class _LazyReasons:
+    """Fills the slot `reasons` when it is first read, since most callers want only the verdict."""
+
+    __slots__ = ("_reasons",)
+
+    # A type checker that saw this would accept every attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> tuple[Reason, ...]:
+            if name == "reasons":
+                object.__setattr__(self, name, self._reasons.read())
+            return object.__getattribute__(self, name)
+
+
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(_LazyReasons):
     """The verdict on a run's call. It is true only when the call may run at once."""
 
     verdict: Verdict
@@ -113,6 +128,14 @@ class Ruling:
         return self.verdict == "allow"
 
 
+def _lazy_ruling(verdict: Verdict, reasons: Reasons, request: Request | None) -> Ruling:
+    ruling = object.__new__(Ruling)
+    object.__setattr__(ruling, "verdict", verdict)
+    object.__setattr__(ruling, "_reasons", reasons)
+    object.__setattr__(ruling, "request", request)
+    return ruling
+
+
 @dataclass(frozen=True, slots=True)
 class Budget:
     """The limits over a run and everything below it. The counts include the run itself."""
@@ -122,6 +145,16 @@ class Budget:
     concurrent: int
     agents: int
     deadline: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """The tokens of many model calls, as their providers counted them."""
+
+    input: int
+    output: int
+    free: int
+    """What models that cost nothing have read, written and hold. The team's `tokens` bounds it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, get_args
 
 from kedalio import _native, values
+from kedalio._driver import wait
 from kedalio._handle import Handle
 from kedalio.records import Handover, Reason, _from_json
 from kedalio.run import Actor, Run
@@ -54,7 +55,7 @@ class Request(Handle):
     def wait(self, *, timeout: timedelta | float | None = None) -> bool:
         """Blocks until it ends or `timeout` passes, and says whether the call may run."""
         seconds = values.timeout_seconds(timeout)
-        self._driver.wait(lambda machine: machine.request(self.id)["state"] != "pending", seconds)
+        wait(self._driver, lambda: self.state != "pending", seconds)
         return self.state == "allowed"
 
     @property
@@ -124,8 +125,7 @@ class Request(Handle):
         )
 
     def _view(self) -> Json:
-        with self._driver.current() as machine:
-            return machine.request(self.id)
+        return self._driver.query("request", self.id)
 
     def __repr__(self) -> str:
         view = self._view()

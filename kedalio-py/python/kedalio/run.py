@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import reprlib
-import uuid
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -13,9 +11,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import kedalio
 from kedalio import _native, values
+from kedalio._driver import wait
 from kedalio._handle import Handle
-from kedalio.records import Budget, Mail, Reason, Ruling, _from_json
-from kedalio.values import AnyPath, Context, Duration, Json, Money, Place, Rules, RunState
+from kedalio.records import Budget, Mail, Ruling, Tokens, _lazy_ruling
+from kedalio.values import AnyPath, Context, Duration, Json, Money, Place, Rules, RunState, Verdict
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -75,28 +74,22 @@ class Run(Handle):
         **place: Unpack[Place],
     ) -> Ruling:
         """Decides a call that the run is about to make. "ask" and "serious" open a request."""
-        call = {"id": _id(id), **_call(tool, input), "context": values.place(place)}
-        return self._ruling(self._driver.command("call", run=self.id, call=call))
+        return self._ruling(*self._driver.call(self._id, id, tool, input, place))
 
     def check(self, tool: str, input: Mapping[str, object], **place: Unpack[Place]) -> Ruling:
         """What the run's rules alone say to a call. It opens no request."""
-        call, where = json.dumps(_call(tool, input)), json.dumps(values.place(place))
-        with self._driver.current() as machine:
-            return self._ruling(machine.check(self.id, call, where))
+        return self._ruling(*self._driver.check(self._id, tool, input, place))
 
     def hold(self, max: Money, *, id: str | None = None) -> str:
         """Reserves the most that a model call can cost, or raises `LimitError`.
 
         Returns the id to settle it by, with `spend`.
         """
-        id = _id(id)
-        self._driver.command("hold", run=self.id, id=id, max=values.money("max", max))
-        return id
+        return self._driver.hold(self._id, id, max)
 
     def spend(self, cost: Money, *, id: str | None = None, estimate: bool = False) -> None:
         """Books a cost, even past the budget or the run's end, and settles the hold `id`."""
-        cost, estimate = values.money("cost", cost), values.flag("estimate", estimate)
-        self._driver.command("spend", run=self.id, id=_id(id), cost=cost, estimate=estimate)
+        self._driver.spend(self._id, id, cost, values.flag("estimate", estimate))
 
     def wait_for_money(self, needs: Money, *, timeout: timedelta | float | None = None) -> bool:
         """After a refused hold, blocks while money may come back. Says whether it did.
@@ -104,8 +97,7 @@ class Run(Handle):
         If none can, the run ends as out of budget.
         """
         self._wait(timeout, "await_money", needs=values.money("needs", needs))
-        with self._driver.current() as machine:
-            return machine.awaited(self.id) is None and machine.run(self.id)["state"] in _LIVE
+        return not self._is_waiting() and self.is_live
 
     def fund(
         self,
@@ -138,11 +130,7 @@ class Run(Handle):
 
     def read(self) -> list[Mail]:
         """Takes every message out of the inbox, oldest first."""
-        with self._driver.current() as machine:
-            inbox = [self._mail(*item) for item in machine.inbox(self.id)]
-            if inbox:
-                self._driver.handle("mark_read", run=self.id, through=inbox[-1].number)
-            return inbox
+        return [self._mail(*item) for item in self._driver.read(self.id)]
 
     def wait_for_mail(self, *, timeout: timedelta | float | None = None) -> list[Mail]:
         """Blocks until there is a message, or nobody is left who could write. Then reads it."""
@@ -224,6 +212,11 @@ class Run(Handle):
         return Decimal(self._view()["available"])
 
     @property
+    def tokens(self) -> Tokens:
+        """What its subtree's metered model calls have read and written."""
+        return Tokens(**self._view()["tokens"])
+
+    @property
     def started_at(self) -> datetime:
         """When it started."""
         return _native.checked_instant(self._view()["started_at"])
@@ -236,32 +229,30 @@ class Run(Handle):
     @property
     def inbox(self) -> list[Mail]:
         """Its unread messages, which stay until `read` takes them."""
-        with self._driver.current() as machine:
-            return [self._mail(*item) for item in machine.inbox(self.id)]
+        return [self._mail(*item) for item in self._driver.query("inbox", self.id)]
 
     def _view(self) -> Json:
-        with self._driver.current() as machine:
-            return machine.run(self.id)
+        return self._driver.query("run", self.id)
 
     def _path_rules(self) -> _native.Chain:
-        with self._driver.current() as machine:
-            return machine.path_rules(self.id)
+        return self._driver.path_rules(self.id)
 
     def _context(self) -> Json:
-        with self._driver.current() as machine:
-            return machine.context(self.id)
+        return self._driver.query("context", self.id)
 
     def _wait(self, timeout: object, command: str, **fields: object) -> None:
         seconds = values.timeout_seconds(timeout)
         self._driver.command(command, run=self.id, **fields)
-        self._driver.wait(lambda machine: machine.awaited(self.id) is None, seconds)
+        wait(self._driver, lambda: not self._is_waiting(), seconds)
+
+    def _is_waiting(self) -> bool:
+        return self._driver.query("awaited", self.id) is not None
 
     def _request(self, id: str | None) -> Request | None:
         return None if id is None else kedalio.Request(self._driver, id)
 
-    def _ruling(self, ruling: Json) -> Ruling:
-        reasons = tuple(_from_json(Reason, ruling["reasons"]))
-        return Ruling(ruling["verdict"], reasons, self._request(ruling["request"]))
+    def _ruling(self, verdict: Verdict, reasons: _native.Reasons, request: str | None) -> Ruling:
+        return _lazy_ruling(verdict, reasons, self._request(request))
 
     def _mail(self, mail: Json, text: str) -> Mail:
         sender = mail.get("from") or mail.get("run")
@@ -282,14 +273,6 @@ class Run(Handle):
 
 Actor: TypeAlias = Run | Literal["owner"]
 """Who gives a command or has a request to answer."""
-
-
-def _id(id: object) -> str:
-    return uuid.uuid4().hex if id is None else _native.checked_text("id", id)
-
-
-def _call(tool: object, input: object) -> Json:
-    return {"tool": _native.checked_text("tool", tool), "input": _native.checked_input(input)}
 
 
 def _extension(cost: object, deadline: object, key: object) -> Json:

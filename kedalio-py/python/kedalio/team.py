@@ -10,7 +10,8 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from kedalio import _native, values
-from kedalio._driver import Clock, Driver, read
+from kedalio._driver import Clock, read
+from kedalio._native import Driver
 from kedalio.records import Event
 from kedalio.request import Request
 from kedalio.run import Run
@@ -40,6 +41,7 @@ class Team:
         concurrent: int | None = None,
         agents: int | None = None,
         deadline: Duration | datetime | None = None,
+        tokens: int | None = None,
         answer_within: Duration | None = None,
         owner_answer_within: Duration | None = None,
         id: str | None = None,
@@ -59,6 +61,7 @@ class Team:
             concurrent: Runs that can be live at once: 4.
             agents: Runs that can ever start: 20.
             deadline: When live runs expire: in 24 hours.
+            tokens: What models that cost nothing may read and write in all: 25 million.
             answer_within: How long a request waits for a run before it climbs: 5 minutes.
             owner_answer_within: How long one waits for the owner: until the deadline.
             id: Up to 64 lower-case letters and digits: random by default.
@@ -82,19 +85,20 @@ class Team:
                 if span is not None
             },
         }
+        if tokens is not None:
+            spec["budget"]["tokens"] = values.count("tokens", tokens, bits=64)
         if worktree is not None or context:
             # With no worktree, a misspelt keyword is likelier than a forgotten path.
             _native.checked_context("/", dict.fromkeys(context))
             spec["context"] = _native.checked_context(worktree, context)
         name = secrets.token_hex(5) if id is None else _native.checked_form("team", "id", id)
         governance = json.dumps(_governance(project, owner, None))
-        machine, log = _native.Machine.start(now, name, json.dumps(spec), governance)
-        self._driver = Driver(machine, log, clock)
+        self._driver = Driver.start(now, name, json.dumps(spec), governance, clock)
 
     @classmethod
     def restore(cls, snapshot: str | bytes, *, clock: Clock | None = None) -> Team:
         """The team of a `snapshot`. Raises `SnapshotError` if that is damaged."""
-        return cls._driven_by(Driver(_native.Machine.restore(snapshot), [], clock))
+        return cls._driven_by(Driver.restore(snapshot, [], clock))
 
     @classmethod
     def replay(cls, events: Iterable[Event | str], *, clock: Clock | None = None) -> Team:
@@ -102,7 +106,7 @@ class Team:
         if isinstance(events, str | bytes) or not isinstance(events, Iterable):
             raise values.wrong_type("events", "a list", events)
         lines = (event.line if isinstance(event, Event) else event for event in events)
-        return cls._driven_by(Driver(*_native.Machine.replay(lines), clock))
+        return cls._driven_by(Driver.replay(lines, clock))
 
     @classmethod
     def _driven_by(cls, driver: Driver) -> Team:
@@ -112,14 +116,11 @@ class Team:
 
     def snapshot(self) -> str:
         """The whole state as JSON, for `restore`."""
-        with self._driver.current() as machine:
-            return machine.snapshot()
+        return self._driver.snapshot()
 
     def events(self, start: int = 0) -> list[Event]:
         """What has changed since the team was started or restored, from event number `start`."""
-        start = values.count("start", start)
-        with self._driver.current():
-            lines = self._driver.log[start:]
+        lines = self._driver.lines(values.count("start", start))
         pairs = ((line, json.loads(line)) for line in lines)
         return [
             Event(data["type"], _native.checked_instant(data["at"]), line) for line, data in pairs
@@ -127,8 +128,7 @@ class Team:
 
     def tick(self) -> datetime | None:
         """Does what has fallen due, and says when something next will."""
-        with self._driver.current() as machine:
-            return values.optional_instant(machine.poll_timeout())
+        return values.optional_instant(self._driver.query("due"))
 
     def govern(
         self,
@@ -141,9 +141,7 @@ class Team:
 
         The `protected` branches are beside those in each run's context.
         """
-        changes = _governance(project, owner, protected)
-        with self._driver.current() as machine:
-            self._driver.handle("govern", **machine.governance() | changes)
+        self._driver.govern(json.dumps(_governance(project, owner, protected)))
 
     def stop(self, summary: str | None = None) -> None:
         """Stops every run, as the owner."""
@@ -152,14 +150,12 @@ class Team:
     def run(self, id: str) -> Run:
         """The run with this id. Raises `NotFoundError` if there is none."""
         id = _native.checked_form("run", "id", id)
-        with self._driver.current() as machine:
-            return Run(self._driver, machine.run(id)["id"])
+        return Run(self._driver, self._driver.query("run", id)["id"])
 
     def request(self, id: str) -> Request:
         """The request with this id, pending or ended."""
         id = _native.checked_form("request", "id", id)
-        with self._driver.current() as machine:
-            return Request(self._driver, machine.request(id)["id"])
+        return Request(self._driver, self._driver.query("request", id)["id"])
 
     @property
     def id(self) -> str:
@@ -169,8 +165,7 @@ class Team:
     @property
     def lead(self) -> Run:
         """Its first run."""
-        with self._driver.current() as machine:
-            return Run(self._driver, machine.lead())
+        return Run(self._driver, self._driver.lead())
 
     @property
     def runs(self) -> list[Run]:
@@ -180,8 +175,7 @@ class Team:
     @property
     def pending(self) -> list[Request]:
         """The requests that wait for an answer, oldest first."""
-        with self._driver.current() as machine:
-            return [Request(self._driver, id) for id in machine.pending_requests()]
+        return [Request(self._driver, id) for id in self._driver.query("pending")]
 
     @property
     def state(self) -> RunState:
@@ -195,8 +189,7 @@ class Team:
         return self.lead.spent
 
     def _view(self) -> Json:
-        with self._driver.current() as machine:
-            return machine.view()
+        return self._driver.query("team")
 
     def __repr__(self) -> str:
         view = self._view()

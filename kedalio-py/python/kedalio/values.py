@@ -27,7 +27,6 @@ Rules: TypeAlias = _native.Delegation | Mapping[str, object]
 OwnerRules: TypeAlias = Mapping[str, Sequence[str]]
 Json: TypeAlias = dict[str, Any]
 
-_PLAIN_EXPONENT_MAX = 40
 _YEARS = range(2, 9999)
 
 
@@ -89,22 +88,16 @@ def flag(argument: str, value: object) -> bool:
     return value
 
 
-def count(argument: str, value: object) -> int:
+def count(argument: str, value: object, *, bits: int = 32) -> int:
     if isinstance(value, bool) or not isinstance(value, int):
         raise wrong_type(argument, "an int", value)
-    if not 0 <= value < 2**32:
+    if not 0 <= value < 2**bits:
         raise bad_value(argument, "it is negative or far too large")
     return value
 
 
 def money(argument: str, value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, Decimal | int | str):
-        raise wrong_type(argument, 'exact: a Decimal, an int or a str such as "10.50"', value)
-    if not isinstance(value, str):
-        number = Decimal(value)
-        # Written out, 1E+999999999 would fill the memory before the core could refuse it.
-        value = f"{number:f}" if abs(number.adjusted()) <= _PLAIN_EXPONENT_MAX else str(number)
-    return _native.checked_form("amount", argument, value)
+    return _native.checked_amount(argument, value)
 
 
 def duration(argument: str, value: object) -> str:
@@ -151,12 +144,3 @@ def budget(*, cost: object, deadline: object, **counts: object) -> Json:
 
 def delegation(argument: str, value: object) -> Json | None:
     return None if value is None else _native.checked_delegation(argument, value)
-
-
-def place(keywords: Place) -> Json:
-    for key in keywords.keys() - Place.__optional_keys__:
-        message = f"`{key}` is not an argument; a call can set cwd, branch, links and files"
-        raise ArgumentTypeError(message, argument=key)
-    context = _native.checked_context("/", keywords)
-    del context["worktree"]
-    return context
