@@ -41,8 +41,9 @@ pub(crate) fn account_engine() -> RefOr<Schema> {
 pub fn alternatives() -> [(&'static str, Value); 3] {
     let subscribed = Engine::hosted().filter(|engine| engine.info().supports_subscriptions);
     let account = json!([
-        {"properties": {"engine": {"enum": Vec::from_iter(subscribed)}}},
-        {"properties": {"subscription": {"const": false}}},
+        {"required": ["key"], "properties": {"engine": {"enum": Vec::from_iter(subscribed)}}},
+        {"required": ["key"], "properties": {"subscription": {"const": false}}},
+        {"required": ["key_header"], "properties": {"key_header": {"const": "none"}}},
     ]);
     let team = json!([
         {"required": ["project"], "properties": {"project": {"type": "string"}}},

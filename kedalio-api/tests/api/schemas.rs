@@ -8,5 +8,5 @@ use utoipa::PartialSchema;
 fn an_account_must_name_a_hosted_engine() {
     let schema = json!(NewAccount::schema());
     assert_eq!(schema["properties"]["engine"]["enum"], json!(["claude-code", "codex"]));
-    assert_eq!(schema["required"], json!(["name", "engine", "key"]));
+    assert_eq!(schema["required"], json!(["name", "engine"]));
 }

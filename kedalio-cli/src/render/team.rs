@@ -162,6 +162,10 @@ pub(crate) fn report(text: &mut Text, team: &TeamView, changes: Option<&Changes>
     if team.estimated > Usd::ZERO {
         text.add(format_args!(" ({} of it is an estimate)", precise_money(team.estimated)));
     }
+    let free_tokens = team.runs[0].tokens.free;
+    if free_tokens > 0 {
+        text.add(format_args!(", and {free_tokens} tokens that cost nothing"));
+    }
     text.add(format_args!(", for {}.", count(team.runs.len(), "agent")));
     text.line(match verification(team) {
         Some(Verification::Verified) => " Its work is verified.",

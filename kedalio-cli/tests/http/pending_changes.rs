@@ -183,7 +183,7 @@ fn a_default_branch_is_guarded_though_it_has_never_been_read() {
 }
 
 #[test]
-fn a_higher_clearance_waits_for_a_passkey_with_its_key_sealed() {
+fn raising_an_accounts_clearance_or_moving_its_provider_waits_and_its_key_is_never_shown() {
     let server = TestServer::start();
     let mut phone = server.device_with_passkey();
     let save = |name: &str, key: &str, cleared: Option<&str>| {
@@ -206,6 +206,16 @@ fn a_higher_clearance_waits_for_a_passkey_with_its_key_sealed() {
     pending(save("second", "dummy-other", Some("confidential")), &phone);
     save("work", "dummy-other", Some("public")).ok();
     pending(save("work", "dummy-other", Some("internal")), &phone);
+
+    let at = |url: &str| {
+        let account = json!({"name": "local", "engine": "codex", "url": url, "key_header": "none"});
+        server.owner.post("/accounts", account)
+    };
+    let change = pending(at("http://localhost:8080/v1"), &phone);
+    phone.get(&change).shows(200, "http://localhost:8080/v1");
+    phone.send_signed(&format!("{change}/confirm")).redirect();
+    at("http://localhost:8080/v1").ok();
+    pending(at("http://localhost:9090/v1"), &phone);
 }
 
 #[test]

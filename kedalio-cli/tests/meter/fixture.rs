@@ -71,7 +71,7 @@ impl MeterFixture {
         self.start_meter(kedalio_host::Provider::new(self.api, url, &SECRET.into()).unwrap());
     }
 
-    fn start_meter(&mut self, provider: kedalio_host::Provider) {
+    pub(crate) fn start_meter(&mut self, provider: kedalio_host::Provider) {
         let _within = self.runtime.enter();
         let meter = Meter::for_run(provider, self.client.clone(), self.run.clone(), self.folder());
         self.meter = Some(meter.unwrap());

@@ -4,12 +4,14 @@
 //! and always answers at the greatest length allowed.
 #![allow(clippy::unwrap_used, reason = "a failure in a helper should fail its test")]
 
+mod accounts;
 mod bounds;
 mod cap;
 mod engines;
 mod faults;
 mod fixture;
 mod link;
+mod llama;
 mod night;
 mod outages;
 mod prices;

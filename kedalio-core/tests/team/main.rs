@@ -22,4 +22,5 @@ mod replay;
 mod requests;
 mod running_total;
 mod talk;
+mod tokens;
 mod verdicts;
