@@ -9,13 +9,14 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each crate, with the others that it may depend on. Dev-dependencies are free.
-const LAYERS: [(&str, &str); 16] = [
+const LAYERS: [(&str, &str); 17] = [
     ("policy", ""),
     ("core", "policy"),
     ("disk", "policy"),
     ("meter", "core"),
     ("bindings", "core meter"),
     ("py", "policy core disk bindings"),
+    ("js", "policy core disk bindings"),
     ("mail", "core"),
     ("calendar", "core"),
     ("text", "policy core"),
