@@ -58,6 +58,15 @@ impl Machine {
         Ok(self.at(now)?.query(view, id)?)
     }
 
+    pub fn govern(&mut self, now: f64, changes: &str) -> Result<()> {
+        Ok(self.at(now)?.govern(changes)?)
+    }
+
+    #[wasm_bindgen(js_name = readInbox)]
+    pub fn read_inbox(&mut self, now: f64, run: &str) -> Result<String> {
+        Ok(self.at(now)?.read_inbox(run)?)
+    }
+
     pub fn hold(&mut self, now: f64, run: &str, id: String, max: &str) -> Result<()> {
         let max = values::amount("max", max)?;
         Ok(self.at(now)?.hold(run.parse()?, id, max)?)

@@ -1,6 +1,6 @@
 /** The package's entry point outside Node. Importing it waits for the module to be fetched. */
 
-import { load } from "./native.js";
+import { started, wasm } from "./native.js";
 
 export * from "./index.js";
 
@@ -8,4 +8,4 @@ const response = await fetch(new URL("../wasm/kedalio_bg.wasm", import.meta.url)
 if (!response.ok) {
   throw new Error(`Kedalio cannot fetch ${response.url} (${response.status}); serve that file too`);
 }
-load(await WebAssembly.compile(await response.arrayBuffer()));
+started(await wasm.default({ module_or_path: await response.arrayBuffer() }));

@@ -33,12 +33,11 @@ export function runSpec(brief: unknown, given: Fields, worktree: () => unknown):
   };
 }
 
-/** Only the fields that are named. */
-export function governance(project: unknown, owner: unknown, branches?: unknown): object {
-  const fields = {
+/** The JSON of only the fields that are named. */
+export function governance(project: unknown, owner: unknown, branches?: unknown): string {
+  return JSON.stringify({
     delegation: optional("project", project, permissions),
     restrictions: optional("owner", owner, (argument, rules) => [ownerRules(argument, rules)]),
     protected: optional("protected", branches, texts),
-  };
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  });
 }

@@ -8,8 +8,9 @@ import { Run } from "./run.js";
 type Entry = Pick<Mail, "number" | "kind"> &
   Partial<Record<"from" | "run" | "text" | "summary" | "note" | "request", string | null>>;
 
-export function inbox(driver: Driver, run: string): Mail[] {
-  return (driver.query("inbox", run) as [Entry, string][]).map(([entry, text]) => {
+/** The mail in the view `inbox`. */
+export function mail(driver: Driver, inbox: unknown): Mail[] {
+  return (inbox as [Entry, string][]).map(([entry, text]) => {
     const sender = entry.from ?? entry.run;
     return {
       number: entry.number,

@@ -13,9 +13,8 @@ interface Thrown {
 
 let resetStack: (() => void) | undefined;
 
-/** Starts the module. An entry point does this, before anything else is used. */
-export function load(module: WebAssembly.Module): void {
-  const exports: object = wasm.initSync({ module });
+/** An entry point starts the module, and gives its exports here before anything else is used. */
+export function started(exports: object): void {
   const pointer = (exports as { __stack_pointer: { value: number } }).__stack_pointer;
   const top = pointer.value;
   resetStack = () => {

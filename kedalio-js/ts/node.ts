@@ -2,10 +2,11 @@
 
 import { readFileSync } from "node:fs";
 
-import { load } from "./native.js";
+import { started, wasm } from "./native.js";
 import { readFilesWith } from "./settings.js";
 
 export * from "./index.js";
 
-load(new WebAssembly.Module(readFileSync(new URL("../wasm/kedalio_bg.wasm", import.meta.url))));
+const module = readFileSync(new URL("../wasm/kedalio_bg.wasm", import.meta.url));
+started(wasm.initSync({ module }));
 readFilesWith(readFileSync);

@@ -3,7 +3,7 @@
 import { budget, CHILD_KEYS, runSpec } from "./commands.js";
 import { type Place, PLACE_KEYS, placeWire } from "./context.js";
 import { type Driver, patience, type WaitOptions } from "./driver.js";
-import { inbox } from "./mail.js";
+import { mail } from "./mail.js";
 import type * as options from "./options.js";
 import type { Actor, Budget, Mail, RunState } from "./records.js";
 import { Ruling } from "./ruling.js";
@@ -142,9 +142,8 @@ export class Run {
 
   /** Takes every message out of the inbox, oldest first. */
   read(): Mail[] {
-    const mail = this.inbox;
-    if (mail.length > 0) this.#command("mark_read", { through: mail.at(-1)?.number });
-    return mail;
+    const inbox = this.#driver.use((team, now) => team.readInbox(now, this.#id));
+    return mail(this.#driver, JSON.parse(inbox));
   }
 
   /** Waits until there is a message, or nobody is left who could write. Then reads it. */
@@ -238,7 +237,7 @@ export class Run {
 
   /** Its unread messages, which stay until `read` takes them. */
   get inbox(): Mail[] {
-    return inbox(this.#driver, this.#id);
+    return mail(this.#driver, this.#driver.query("inbox", this.#id));
   }
 
   /** Its id. */

@@ -79,7 +79,7 @@ export class Team {
   govern(changes: Governance): void {
     const given = values.options(changes, ["project", "owner", "protected"], "changes");
     const named = governance(given.project, given.owner, given.protected);
-    this.#driver.command("govern", { ...(this.#driver.query("governance") as object), ...named });
+    this.#driver.use((team, now) => team.govern(now, named));
   }
 
   /** Stops every run, as the owner. */
@@ -158,7 +158,7 @@ function start(brief: unknown, options: unknown): Driver {
     owner_answer_within: within("ownerAnswerWithin"),
   });
   const id = values.spelled("team", "id", given.id ?? randomName());
-  const rules = JSON.stringify(governance(given.project, given.owner));
+  const rules = governance(given.project, given.owner);
   const machine = guarded(() => wasm.Machine.start(now, id, spec, rules));
   return new Driver(machine, clock);
 }

@@ -1,0 +1,8 @@
+/** The package's benchmarks, which `scripts/bench-js` runs. */
+
+import { againstCedar } from "./against-cedar.ts";
+import { againstRust } from "./against-rust.ts";
+
+console.log(`Node ${process.version}`);
+againstRust();
+againstCedar();
