@@ -3,6 +3,7 @@
 use kedalio_bindings::json::write;
 use kedalio_core::limits::INPUT_NESTING_MAX;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 use serde::Serialize;
 use serde_json::{Map, Number, Value};
@@ -19,7 +20,8 @@ pub(crate) fn object(argument: &str, value: &Bound<'_, PyAny>) -> PyResult<Value
 }
 
 pub(crate) fn from_text<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
-    py.import("json")?.call_method1("loads", (json,))
+    static LOADS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    LOADS.import(py, "json", "loads")?.call1((json,))
 }
 
 pub(crate) fn to_python<'py>(
@@ -35,7 +37,9 @@ pub(crate) fn records<'py>(
     class: &str,
     values: &[impl Serialize],
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let module = py.import("kedalio.records")?;
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let module =
+        MODULE.get_or_try_init(py, || py.import("kedalio.records").map(Bound::unbind))?.bind(py);
     module.call_method1("_from_json", (module.getattr(class)?, to_python(py, &values)?))?.extract()
 }
 

@@ -54,3 +54,8 @@ def test_the_http_example(programs: dict[str, str], tmp_path: Path) -> None:
 @pytest.mark.parametrize("page", ["docs/embedding.md", "kedalio-py/README.md"])
 def test_the_python_in_a_page_runs(page: str) -> None:
     assert "team" in run_page(page)
+
+
+def test_the_python_in_the_readme_runs() -> None:
+    names = run_page("README.md")
+    assert ("team" in names) == ("```python" in (ROOT / "README.md").read_text())

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -119,3 +121,26 @@ def test_whatever_one_value_is_changed_to_the_team_is_refused_or_works(busy: Tea
             use_to_the_end(Team.restore(json.dumps(snapshot), clock=clock), clock)
             accepted += 1
     assert accepted
+
+
+def test_an_unpickled_team_adds_to_the_events_that_it_had(busy: Team) -> None:
+    copied, count = pickle.loads(pickle.dumps(busy)), len(busy.events())
+    for team in (busy, copied):
+        team.lead.hold(1, id="later")
+    for start in (0, count - 1, count, count + 1, count + 9):
+        assert copied.events(start) == busy.events(start)
+
+
+def test_no_default_id_repeats_in_a_copy_a_fork_or_another_process() -> None:
+    program = """
+import os, pickle, kedalio
+team = kedalio.Team("x")
+print(team.lead.hold(1), flush=True)
+for copy in (kedalio.Team.restore(team.snapshot()), pickle.loads(pickle.dumps(team))):
+    print(copy.lead.hold(1), flush=True)
+if os.fork():
+    os.wait()
+print(team.lead.hold(1))
+"""
+    printed = [subprocess.check_output([sys.executable, "-c", program]) for _ in range(2)]
+    assert len(set(b"".join(printed).split())) == 10

@@ -1,12 +1,28 @@
 """Tests of a team's runs, money, requests and inboxes."""
 
+import copy
+import dataclasses
+import gc
+import weakref
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from kedalio import Budget, ConflictError, ForbiddenError, LimitError, NotFoundError, Run, Team
+from kedalio import (
+    ArgumentError,
+    Budget,
+    ConflictError,
+    ForbiddenError,
+    LimitError,
+    Money,
+    NotFoundError,
+    Ruling,
+    Run,
+    Team,
+    Tokens,
+)
 from support import START, Clock, ask, bash
 
 
@@ -155,3 +171,54 @@ def test_reprs_tell_the_state(team: Team, child: Run) -> None:
     assert repr(team) == "<Team t: working, 2 run(s), $0.00 of $10.00 spent>"
     assert repr(child) == "<Run t-2 'Fix the parser': waiting, $2.50 available>"
     assert repr(request) == "<Request t-q1 for 'Bash' {'command': 'make'}: pending, with t-1>"
+
+
+@pytest.mark.parametrize(
+    ("amount", "held"),
+    [
+        (Decimal("1E-9"), "0.000000001"),
+        (Decimal("0.5E+1"), "5"),
+        (Decimal("0E-20"), "0"),
+        (Decimal("0.2500000000000"), "0.25"),
+        (3, "3"),
+        ("$1,5", "1.5"),
+    ],
+)
+def test_every_form_of_an_amount_is_held_exactly(team: Team, amount: Money, held: str) -> None:
+    team.lead.hold(amount)
+    assert team.lead.held == Decimal(held)
+
+
+def test_a_ruling_is_a_whole_record_before_its_reasons_are_read(child: Run) -> None:
+    def ruling() -> Ruling:
+        return child.call(*bash("curl x"))
+
+    whole = Ruling("deny", ruling().reasons, None)
+    assert [reason.rule for reason in whole.reasons] == ["Bash(curl:*)"]
+    assert ruling() == copy.copy(ruling()) == dataclasses.replace(ruling()) == whole
+    assert (hash(ruling()), repr(ruling())) == (hash(whole), repr(whole))
+    assert not hasattr(ruling(), "reason")
+
+
+def test_a_team_takes_a_limit_on_tokens_and_its_runs_count_them() -> None:
+    team = Team("x", tokens=5_000_000_000)
+    assert team.events()[0].data["charter"]["tokens"] == 5_000_000_000
+    child, counted = team.lead.start("y"), {"input": 70, "output": 9}
+    team._driver.command(
+        "settle_call", run=child.id, id="m", cost="0", estimate=False, tokens=counted
+    )
+    assert team.lead.tokens == child.tokens == Tokens(input=70, output=9, free=0)
+    with pytest.raises(ArgumentError, match="tokens"):
+        Team("x", tokens=0)
+
+
+def test_a_team_that_its_clock_refers_to_is_collected() -> None:
+    class Loop(Clock):
+        team: Team
+
+    loop = Loop()
+    loop.team = Team("x", clock=loop)
+    team = weakref.ref(loop.team)
+    del loop
+    gc.collect()
+    assert team() is None

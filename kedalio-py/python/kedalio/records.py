@@ -207,7 +207,7 @@ class Event:
 
 def _from_json(record: type[_Record], objects: Iterable[Json]) -> list[_Record]:
     """The keys that a record has no attribute for are the `fields` of a reason's kind."""
-    names = {attribute.name for attribute in fields(record)} - {"fields"}
+    names = record.__dataclass_fields__.keys() - {"fields"}
 
     def build(values: Json) -> _Record:
         own = {name: values.pop(name) for name in names & values.keys()}
