@@ -22,11 +22,11 @@ impl Machine {
         Ok(Self { team, log, now })
     }
 
-    /// A team from its snapshot, with the `lines` of the events that it had kept, if any.
-    pub fn restore(now: Timestamp, snapshot: &[u8], lines: &[String]) -> Result<Self> {
+    /// A team from its snapshot.
+    pub fn restore(now: Timestamp, snapshot: &[u8]) -> Result<Self> {
         let team =
             serde_json::from_slice(snapshot).map_err(|why| Error::damaged("snapshot", why))?;
-        Ok(Self { team, log: events(lines)?, now })
+        Ok(Self { team, log: Vec::new(), now })
     }
 
     /// A team from all of its events.

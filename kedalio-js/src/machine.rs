@@ -26,7 +26,7 @@ impl Machine {
     }
 
     pub fn restore(now: f64, snapshot: &[u8]) -> Result<Self> {
-        Ok(Self(kedalio_bindings::Machine::restore(wire::time(now)?, snapshot, &[])?))
+        Ok(Self(kedalio_bindings::Machine::restore(wire::time(now)?, snapshot)?))
     }
 
     /// `lines` is a JSON list.

@@ -69,7 +69,7 @@ impl Driver {
             Err(_) => text("snapshot", snapshot)?.into_bytes(),
         };
         let (py, now) = (snapshot.py(), now(snapshot.py(), clock.as_ref())?);
-        let machine = attempt(|| py.detach(|| Machine::restore(now, &bytes, &[])))?;
+        let machine = attempt(|| py.detach(|| Machine::restore(now, &bytes)))?;
         Ok(Self { earlier, ..Self::new(machine, clock) })
     }
 
