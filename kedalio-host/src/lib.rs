@@ -42,6 +42,7 @@ mod network;
 mod notices;
 mod obstacle;
 mod packages;
+mod platform;
 mod publisher;
 mod push_check;
 mod reaper;

@@ -14,12 +14,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+    RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags, recvmsg, sendmsg,
 };
 use socket2::{Domain, Protocol, Socket, Type};
 use tokio::process::{Child, Command};
 
+use crate::platform::{RECEIVE_CLOSE_ON_EXEC, join_namespace};
 use crate::text::{TAIL_BYTES, read_tail};
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -123,7 +124,7 @@ fn request(mut helper: &UnixStream, kind: Handle) -> io::Result<OwnedFd> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     rustix::io::retry_on_intr(|| {
-        recvmsg(helper, &mut [IoSliceMut::new(&mut [0])], &mut control, RecvFlags::CMSG_CLOEXEC)
+        recvmsg(helper, &mut [IoSliceMut::new(&mut [0])], &mut control, RECEIVE_CLOSE_ON_EXEC)
     })?;
     let received = control.drain().find_map(|message| match message {
         RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
@@ -152,7 +153,7 @@ pub(crate) fn join(paths: &[&Path]) -> io::Result<()> {
     // From inside the first, the host's descriptors can no longer be opened.
     let handles: Vec<_> = paths.iter().map(File::open).collect::<io::Result<_>>()?;
     for handle in handles {
-        rustix::thread::move_into_link_name_space(handle.as_fd(), None)?;
+        join_namespace(handle)?;
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use crate::fs_util::list_folder;
 use crate::namespace;
+use crate::platform::{adopt_orphans, die_with_parent};
 
 /// The hidden first argument with which a host starts its own program again as a reaper. A program
 /// that runs a [`Host`](crate::Host) must check for it before anything else, and call
@@ -196,18 +197,4 @@ fn children_of(process: Pid) -> Vec<Pid> {
         (parent == wanted).then_some(pid)
     };
     list_folder("/proc").filter_map(child).collect()
-}
-
-fn adopt_orphans() -> Result<(), Errno> {
-    #[cfg(target_os = "linux")]
-    return process::set_child_subreaper(Some(process::getpid()));
-    #[cfg(not(target_os = "linux"))]
-    Err(Errno::NOSYS)
-}
-
-fn die_with_parent() -> Result<(), Errno> {
-    #[cfg(target_os = "linux")]
-    return process::set_parent_process_death_signal(Some(Signal::TERM));
-    #[cfg(not(target_os = "linux"))]
-    Err(Errno::NOSYS)
 }

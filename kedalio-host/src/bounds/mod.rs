@@ -15,11 +15,12 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::select_all;
 use kedalio_api::ResourceLimits;
-use rustix::process::{Signal, pidfd_send_signal};
+use rustix::process::Signal;
 
 use self::verdict::{Bound, Verdict};
 use crate::error::HostError;
 use crate::notices::Notices;
+use crate::platform::pidfd_send_signal;
 use crate::sandbox::Sandbox;
 use crate::sandbox::processes::{Process, ProcessTable};
 

@@ -10,10 +10,12 @@ use uuid::Uuid;
 use super::program::{EngineSpec, Program};
 use crate::error::{At, HostError, Result};
 use crate::fs_util::{remove_folder, write_atomically};
+use crate::platform::check_linux;
 use crate::text::{TAIL_BYTES, tail_of};
 
 /// It goes to a draft folder first, so that half of an engine is never taken for one.
 pub(super) async fn fetch(spec: &'static EngineSpec) -> Result<PathBuf> {
+    check_linux().map_err(|problem| HostError::Run(problem.into()))?;
     let folder = spec.folder().ok_or_else(|| HostError::Run("set HOME or XDG_DATA_HOME".into()))?;
     let program = spec.program_in(&folder);
     if (Program { spec, path: program.clone() }).version().await.is_ok() {

@@ -17,7 +17,8 @@ use crate::config::setting;
 use crate::driver::{EngineDriver, Launch, RunHandle, Session};
 use crate::error::{HostError, Result};
 use crate::meter::{Api, Meter, Provider};
-use crate::sandbox::{check_linux, environment};
+use crate::platform::check_linux;
+use crate::sandbox::environment;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(30);
 

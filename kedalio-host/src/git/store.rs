@@ -28,6 +28,7 @@ use super::owner::OwnerSettings;
 use super::reader::shell_quoted;
 use crate::error::{At, Result};
 use crate::fs_util::write_atomically;
+use crate::platform::sync_file_system;
 use crate::sandbox::SandboxFactory;
 
 /// Where the store mirrors the repository's branches and tags.
@@ -158,7 +159,7 @@ impl GitStore {
         }
         for folder in [self.path()].into_iter().chain(self.local_path()) {
             let opened = File::open(folder).at(folder)?;
-            let synced = tokio::task::spawn_blocking(move || Ok(rustix::fs::syncfs(opened)?)).await;
+            let synced = tokio::task::spawn_blocking(move || Ok(sync_file_system(opened)?)).await;
             synced.map_err(io::Error::other).flatten().at(folder)?;
         }
         Ok(())

@@ -11,11 +11,11 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use socket2::SockFilter;
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
 
 use super::routes;
 use crate::namespace::{Handle, Namespace};
+use crate::platform::{SockFilter, allow_any_address, attach_filter};
 
 /// A listener would keep the run's own servers from taking its port on every address.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -64,7 +64,7 @@ impl Interceptor {
     pub(super) fn new(namespace: Arc<Namespace>) -> io::Result<Self> {
         routes::add(&namespace.socket(Handle::Netlink)?)?;
         let raw = namespace.socket(Handle::RawTcp)?;
-        raw.attach_filter(&OUTWARD_SYNS)?;
+        attach_filter(&raw, &OUTWARD_SYNS)?;
         raw.set_ttl_v4(RESENT_TTL)?;
         raw.set_nonblocking(true)?;
         Ok(Self { namespace, packets: UdpSocket::from_std(raw.into())?, listeners: HashMap::new() })
@@ -117,7 +117,7 @@ impl Interceptor {
         let segment = [ports.as_flattened(), &[0; 4], &acknowledged, &[words, RST_ACK], &[0; 6]];
         let segment = with_checksum(segment.concat(), syn.destination, syn.source);
         let raw = self.namespace.socket(Handle::RawTcp)?;
-        raw.set_ip_transparent_v4(true)?;
+        allow_any_address(&raw)?;
         raw.bind(&SocketAddrV4::new(*syn.destination.ip(), 0).into())?;
         raw.send_to(&segment, &SocketAddrV4::new(*syn.source.ip(), 0).into()).map(drop)
     }
@@ -126,7 +126,7 @@ impl Interceptor {
 /// Listens in the namespace, at an address that need not be one of its own.
 pub(super) fn listen(namespace: &Namespace, address: SocketAddrV4) -> io::Result<TcpListener> {
     let socket = namespace.socket(Handle::Tcp)?;
-    socket.set_ip_transparent_v4(true)?;
+    allow_any_address(&socket)?;
     socket.set_reuse_address(true)?;
     // Accepted connections inherit this. Without it a small chunk waits for the one before.
     socket.set_tcp_nodelay(true)?;

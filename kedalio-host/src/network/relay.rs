@@ -2,10 +2,11 @@
 
 use std::io;
 
-use rustix::pipe::{PipeFlags, SpliceFlags, fcntl_setpipe_size, pipe_with, splice};
 use tokio::io::{AsyncWriteExt, Interest};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{ReadHalf, WriteHalf};
+
+use crate::platform::{pipe, splice};
 
 const PIPE_BYTES: usize = 256 * 1024;
 
@@ -17,18 +18,16 @@ pub(super) async fn both_ways(client: &mut TcpStream, server: &mut TcpStream) ->
 
 /// Relays until `from` ends, and passes that end on.
 pub(super) async fn one_way(from: ReadHalf<'_>, mut to: WriteHalf<'_>) -> io::Result<()> {
-    let (output, input) = pipe_with(PipeFlags::CLOEXEC)?;
-    // A user's pipes have a limit in all. A smaller one is only slower.
-    let _ = fcntl_setpipe_size(&input, PIPE_BYTES);
-    let (source, sink, flags) = (from.as_ref(), to.as_ref(), SpliceFlags::NONBLOCK);
+    let (output, input) = pipe(PIPE_BYTES)?;
+    let (source, sink) = (from.as_ref(), to.as_ref());
     loop {
-        let fill = || Ok(splice(source, None, &input, None, PIPE_BYTES, flags)?);
+        let fill = || Ok(splice(source, &input, PIPE_BYTES)?);
         let mut waiting = source.async_io(Interest::READABLE, fill).await?;
         if waiting == 0 {
             return to.shutdown().await;
         }
         while waiting > 0 {
-            let drain = || Ok(splice(&output, None, sink, None, waiting, flags)?);
+            let drain = || Ok(splice(&output, sink, waiting)?);
             waiting -= sink.async_io(Interest::WRITABLE, drain).await?;
         }
     }

@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use super::environment;
 use super::layout::{Layout, Mount};
+use crate::platform::check_linux;
 
 const PROGRAM_VARIABLE: &str = "KEDALIO_BUBBLEWRAP";
 const CHECK_TIMEOUT: Duration = Duration::from_secs(60);
@@ -87,9 +88,4 @@ impl Bubblewrap {
         arguments.extend(["--chdir".into(), folder.into()]);
         arguments
     }
-}
-
-pub(crate) fn check_linux() -> Result<(), &'static str> {
-    let problem = "Agents run only on Linux. Start the host on a Linux machine.";
-    cfg!(target_os = "linux").then_some(()).ok_or(problem)
 }

@@ -30,13 +30,13 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
-pub(crate) use self::bubblewrap::check_linux;
 pub(crate) use self::environment::locate;
 use self::layout::{Layout, Mount};
 use self::loader::Loaders;
 pub(crate) use self::obstacle::Obstacle;
 use self::processes::{ProcessId, ProcessTable};
 use crate::error::{HostError, Result};
+use crate::platform::check_linux;
 use crate::reaper;
 
 /// More paths to show, for a toolchain that the sandbox does not know.
@@ -175,6 +175,8 @@ impl Sandbox {
     /// A command that runs `program` in the working tree, with only the inherited variables, under
     /// a [reaper]. A run has one such command at a time.
     pub(crate) fn command(&self, program: &Path, extras: &[ExtraPath]) -> Result<Command> {
+        // With the sandbox off, the reaper still needs Linux.
+        check_linux().map_err(|problem| HostError::Run(problem.into()))?;
         let program = locate(program)?;
         let run = self.worktree.parent().unwrap_or(&self.worktree);
         let mut command =
