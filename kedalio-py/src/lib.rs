@@ -28,7 +28,7 @@ mod native {
         ids::seed_ids,
         json::checked_input,
         lint::lint,
-        meter::added_cost,
+        meter::{Meter, ModelCall, added_cost},
         schedule::{ZonedSchedule, parse_date},
     };
 

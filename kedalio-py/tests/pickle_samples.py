@@ -72,6 +72,7 @@ def samples() -> dict[str, Any]:
         raised(lambda: team.run("t-9")),
         raised(lambda: Delegation(deny=["Bash("])),
         raised(lambda: Team.restore("{")),
+        kedalio.ServerError("No answer"),
         kedalio.InternalError("A bug"),
         kedalio.RefusalError("Refused", code="conflict"),
         KedalioError("Failed", code="invalid"),

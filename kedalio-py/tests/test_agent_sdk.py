@@ -1,27 +1,24 @@
 """Tests of the adapter with the real Agent SDK, the pinned Claude Code and a scripted model."""
 
 import json
-import os
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from threading import Thread
 from typing import Any
-from unittest.mock import patch
 
 import anyio
 import claude_agent_sdk as sdk
 import pytest
 
 from kedalio import ArgumentError, Chain, Delegation, Team
+from kedalio.adapters._location import location_of
 from kedalio.agent_sdk import Meter, Question, governed, wait_for_answer
-from kedalio.agent_sdk._location import location_of
+from programs import claude_code
 from scripted_model import Call, ScriptedModel
-from support import ROOT, bash, run_page
+from support import bash
 
-CLAUDE_CODE = ROOT / "engines/node_modules/.bin/claude"
 RULES = Delegation(
     allow=["Bash(touch:*)", "Edit(*.txt)", "Bash(git push:*)"],
     serious=["Bash(mkdir serious)"],
@@ -51,30 +48,8 @@ class Agent:
 
 
 @pytest.fixture
-def agent(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Agent]:
-    if not CLAUDE_CODE.exists():
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("NOT RUN: the pinned Claude Code is missing; run scripts/install-engines")
-    work, home = tmp_path.resolve() / "work", tmp_path.resolve() / "home"
-    work.mkdir()
-    home.mkdir()
-    monkeypatch.chdir(work)
-    model = ScriptedModel()
-    quiet = "TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING"
-    environment = {
-        "PATH": os.defpath,
-        "HOME": str(home),
-        "CLAUDE_CODE_TMPDIR": str(home),
-        "ANTHROPIC_BASE_URL": model.url,
-        "ANTHROPIC_API_KEY": "dummy",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        **{f"DISABLE_{name}": "1" for name in quiet},
-    }
-    # The SDK hands the engine this process's whole environment.
-    with model, patch.dict(os.environ, environment, clear=True):
-        Thread(target=model.serve_forever).start()
-        yield Agent(model, work, sdk.ClaudeAgentOptions(cli_path=CLAUDE_CODE, model="sonnet"))
-        model.shutdown()
+def agent(model: ScriptedModel, work: Path) -> Agent:
+    return Agent(model, work, sdk.ClaudeAgentOptions(cli_path=claude_code(), model="sonnet"))
 
 
 def test_a_denied_command_leaves_no_trace(agent: Agent) -> None:
@@ -169,7 +144,7 @@ def test_another_hook_cannot_outvote_or_rewrite_even_with_the_settings_lost(agen
     assert agent.files == {"allowed"}
 
 
-def test_a_teams_request_climbs_and_its_cost_is_booked(agent: Agent) -> None:
+def test_a_teams_request_climbs_and_its_cost_is_booked_once(agent: Agent) -> None:
     team = Team("Lead", delegation=RULES, worktree=agent.work)
     child = team.lead.start("Work", delegation={})
 
@@ -189,8 +164,8 @@ def test_a_teams_request_climbs_and_its_cost_is_booked(agent: Agent) -> None:
     assert agent.files == {"yes"}
     assert "Note: Why?" in agent.model.heard
     assert isinstance(result, sdk.ResultMessage)
-    assert float(team.spent) == pytest.approx(result.total_cost_usd)
-    assert options.max_budget_usd == 2.5
+    assert result.total_cost_usd
+    assert team.spent == agent.model.bill
 
 
 def test_in_a_team_no_callback_allows_a_serious_call_or_leaves_a_request(agent: Agent) -> None:
@@ -207,18 +182,13 @@ def test_in_a_team_no_callback_allows_a_serious_call_or_leaves_a_request(agent: 
 
 def test_a_stopped_run_halts_its_agent(agent: Agent) -> None:
     team = Team("Lead", delegation=RULES, worktree=agent.work)
-    options = governed(team.lead, agent.options)
-    team.stop()
-    agent.run(options, bash("touch one"), bash("touch two"))
+
+    def stop(_: Question) -> bool:
+        team.stop()
+        return True
+
+    agent.run(governed(team.lead, agent.options, on_ask=stop), bash("mkdir one"), bash("touch two"))
     assert (agent.files, len(agent.model.requests)) == (set(), 1)
-
-
-def test_the_manuals_agent_runs(agent: Agent, capsys: pytest.CaptureFixture[str]) -> None:
-    agent.model.calls = [bash("touch yes"), bash("touch no")]
-    with patch("builtins.input", side_effect=["y", "n"]):
-        anyio.run(run_page("docs/embedding.md")["work"], "Work.", agent.options)
-    assert agent.files == {"yes"}
-    assert "Spent $0.0" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

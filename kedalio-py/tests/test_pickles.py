@@ -24,6 +24,7 @@ def stored(request: pytest.FixtureRequest) -> Any:
 def test_there_is_a_sample_of_every_public_class() -> None:
     exported = [getattr(module, name) for module in (kedalio, agent_sdk) for name in module.__all__]
     classes = {each for each in exported if type(each) is type}  # No alias or TypedDict.
+    classes.remove(kedalio.ServerRun)  # It refuses to be pickled, with its token.
     assert classes == {type(value) for value in samples().values()}
 
 

@@ -17,6 +17,7 @@ from kedalio.errors import (
     NotFoundError,
     PolicyError,
     RefusalError,
+    ServerError,
     SnapshotError,
 )
 from kedalio.records import (
@@ -34,6 +35,7 @@ from kedalio.records import (
 from kedalio.request import Request
 from kedalio.run import Actor, Run
 from kedalio.schedule import Language, Schedule, Zone, parse_date
+from kedalio.server_run import ServerRun
 from kedalio.team import Team
 from kedalio.values import Answer, Context, Duration, Money, RequestState, RunState, Verdict
 
@@ -72,6 +74,8 @@ __all__ = [
     "Run",
     "RunState",
     "Schedule",
+    "ServerError",
+    "ServerRun",
     "SnapshotError",
     "Suggestion",
     "Team",

@@ -52,7 +52,7 @@ class RefusalError(KedalioError):
 class LimitError(RefusalError):
     """The command would pass a limit of a run or of an ancestor."""
 
-    limit: Literal["cost", "depth", "concurrent", "agents", "deadline", "tokens"]
+    limit: Literal["cost", "depth", "concurrent", "agents", "deadline", "tokens", "cap"]
     run: str
     """The id of the run whose limit it is."""
     left: str
@@ -69,6 +69,12 @@ class NotFoundError(RefusalError, LookupError):
 
 class ConflictError(RefusalError):
     """The command does not fit the present state: the run has ended, say, or the id is taken."""
+
+
+class ServerError(KedalioError):
+    """The server of a `ServerRun` does not answer, even after several tries."""
+
+    code = "unreachable"
 
 
 class InternalError(KedalioError):

@@ -1,9 +1,9 @@
-"""Puts every tool call of a Claude Agent SDK agent under a `Chain` or a team's `Run`.
+"""Puts the tool calls of a Claude Agent SDK agent under a `Chain`, or all its calls under a run.
 
 It needs the extra `agent-sdk`.
 """
 
-from kedalio.agent_sdk._judges import OnAsk, Question, wait_for_answer
+from kedalio.adapters import OnAsk, Question, wait_for_answer
 from kedalio.agent_sdk._meter import Meter
 from kedalio.agent_sdk._options import governed
 

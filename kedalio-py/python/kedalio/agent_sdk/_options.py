@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import json
-import logging
-import math
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import claude_agent_sdk as sdk
 
-from kedalio import Chain, Context, KedalioError, Run, _native, values
-from kedalio.agent_sdk._judges import ChainJudge, Judge, OnAsk, RunJudge
+from kedalio import Chain, Context, Run, ServerRun, _native, values
+from kedalio.adapters import AsTool, OnAsk, Price
+from kedalio.adapters._budget import Budget
+from kedalio.adapters._judge import Judge, RunJudge
+from kedalio.adapters._runs import run_of
+from kedalio.agent_sdk._judges import ChainJudge
+from kedalio.agent_sdk._provider import OTHER_ROUTES, Provider
+from kedalio.agent_sdk._proxy import Proxy
 from kedalio.values import Json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_log = logging.getLogger("kedalio")
 
 # Close to the longest that a JavaScript timer can wait: 23 days. A call that waits longer fails.
 _HOOK_TIMEOUT_SECONDS = 2_000_000
@@ -42,54 +45,61 @@ _RESERVED = (
 
 
 def governed(
-    authority: Chain | Run,
+    authority: Chain | Run | ServerRun,
     options: sdk.ClaudeAgentOptions | None = None,
     *,
     on_ask: OnAsk | None = None,
+    as_tools: Mapping[str, AsTool] | None = None,
+    prices: Iterable[Price] | None = None,
     worktree: values.AnyPath | None = None,
     **context: Unpack[Context],
 ) -> sdk.ClaudeAgentOptions:
     """A copy of `options` under which `authority` decides every tool call.
 
+    Under a run, every model call is held and booked too, by a proxy that lives as long as the copy.
+
     Args:
-        authority: A chain, or the run of a team that the agent is.
+        authority: A chain, or the run that the agent is.
         options: Your own, such as the model. Those that bear on permissions are refused.
-        on_ask: Gets each `Question`, and returns True to allow it. Without one, and on any error,
-            the call is refused.
+        on_ask: Gets each `Question`, and returns True to allow it. An error refuses the call.
+        as_tools: What each of your own tools is judged as, by its full name.
+        prices: Those that replace the built-in ones, on an embedded team.
         worktree: Where a chain's agent works: by default the options' `cwd`, or this process's.
         **context: More about that place, as in `Context`. A run has its own.
     """
     options = sdk.ClaudeAgentOptions() if options is None else options
-    _check(options, on_ask)
-    cap = options.max_budget_usd
+    _check(options)
+    # With this, a call that the hook never saw still comes to `can_use_tool`.
+    settings: Json = {"permissions": {"ask": ["*"]}}
     judge: Judge
     if isinstance(authority, Chain):
-        named = options.cwd or Path() if worktree is None else worktree
-        if not isinstance(named, str | PathLike):
-            raise values.wrong_type("worktree", "a str or a Path", named)
-        # The engine reports real paths, so rules must anchor at one.
-        home = options.env.get("HOME") or Path.home()
-        where = _native.checked_context(Path(named).resolve(), {"home": home, **context})
-        judge = ChainJudge(authority, where, on_ask)
-    elif isinstance(authority, Run):
-        _check_run(authority, worktree, context)
-        judge = RunJudge(authority, on_ask)
-        cap = min(float(authority.available), math.inf if cap is None else cap)
+        if prices is not None:
+            raise values.bad_value("prices", "a chain has no budget; use a team's run")
+        where = _chain_context(options, worktree, context)
+        judge, proxy = ChainJudge(authority, where, on_ask, as_tools), None
+    elif isinstance(authority, Run | ServerRun):
+        if worktree is not None or context:
+            argument = next(iter(context), "worktree")
+            raise values.bad_value(argument, "a run has its own context; give this to its team")
+        run = run_of("authority", authority)
+        judge = RunJudge(run, on_ask, as_tools)
+        proxy = Proxy(Provider({**os.environ, **options.env}), Budget(run, prices))
+        options = replace(options, env=options.env | proxy.variables)
+        # The engine's own configuration can set variables too, and only settings outrank it.
+        settings["env"] = {**dict.fromkeys(OTHER_ROUTES, ""), "ANTHROPIC_BASE_URL": proxy.url}
     else:
-        raise values.wrong_type("authority", "a Chain or a Run, such as team.lead", authority)
+        raise values.wrong_type("authority", "a Chain or a run, such as team.lead", authority)
 
-    gate, hooks = _Gate(judge), options.hooks or {}
+    gate, hooks = _Gate(judge, proxy), options.hooks or {}
     hook = sdk.HookMatcher(hooks=[gate.decide], timeout=_HOOK_TIMEOUT_SECONDS, on_failure="block")
     return replace(
         options,
         cwd=options.cwd or judge.context["worktree"],
         tools=_TOOLS.split() if options.tools is None else options.tools,
-        max_budget_usd=cap,
         hooks={**hooks, "PreToolUse": [*hooks.get("PreToolUse", []), hook]},
         can_use_tool=gate.release,
         permission_mode="default",
-        # With this, a call that the hook never saw still comes to `can_use_tool`.
-        settings=json.dumps({"permissions": {"ask": ["*"]}}),
+        settings=json.dumps(settings),
         # A repository's settings could run hooks, start servers and redirect the model's traffic.
         setting_sources=[],
         strict_mcp_config=True,
@@ -99,11 +109,9 @@ def governed(
     )
 
 
-def _check(options: object, on_ask: object) -> None:
+def _check(options: object) -> None:
     if not isinstance(options, sdk.ClaudeAgentOptions):
         raise values.wrong_type("options", "ClaudeAgentOptions", options)
-    if on_ask is not None and not callable(on_ask):
-        raise values.wrong_type("on_ask", "a function", on_ask)
     reserved = [name for name in _RESERVED if getattr(options, name)]
     if "PermissionRequest" in (options.hooks or {}):
         reserved.append("a PermissionRequest hook")
@@ -112,40 +120,30 @@ def _check(options: object, on_ask: object) -> None:
         raise values.bad_value("options", why)
 
 
-def _check_run(run: Run, worktree: object, context: Context) -> None:
-    if worktree is not None or context:
-        argument = next(iter(context), "worktree")
-        raise values.bad_value(argument, "a run has its own context; give this to its team")
-    if not run.worktree.is_dir() or run.worktree != run.worktree.resolve():
-        why = f"its worktree {run.worktree} is not the real path of a folder"
-        raise values.bad_value("authority", f"{why}; give the team `worktree=path.resolve()`")
-    if not run.is_live or not run.available:
-        why = f"{run.id} has ended or has no money available; fund or resume it"
-        raise values.bad_value("authority", why)
+def _chain_context(options: sdk.ClaudeAgentOptions, worktree: object, context: Context) -> Json:
+    named = options.cwd or Path() if worktree is None else worktree
+    if not isinstance(named, str | os.PathLike):
+        raise values.wrong_type("worktree", "a str or a Path", named)
+    # The engine reports real paths, so rules must anchor at one.
+    home = options.env.get("HOME") or Path.home()
+    return _native.checked_context(Path(named).resolve(), {"home": home, **context})
 
 
 class _Gate:
     """Decides in the hook, which alone knows the directory. Only `release` lets a call run."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, judge: Judge, proxy: Proxy | None) -> None:
+        self._judge, self._proxy = judge, proxy
         self._allowed: dict[str | None, tuple[str, Json]] = {}
 
     async def decide(self, hook: Any, _id: str | None, _context: object) -> sdk.HookJSONOutput:
-        try:
-            id, tool, input = hook["tool_use_id"], hook["tool_name"], hook["tool_input"]
-            self._allowed.pop(id, None)
-            refusal = await self._judge.refusal(tool, input, hook["cwd"])
-            if refusal is None:
-                self._allowed[id] = tool, input
-        except KedalioError as error:
-            refusal = f"Not run: {error}."
-        except Exception:
-            # The error's text is the embedder's, and is not for the model to read.
-            _log.exception("a call was refused, because deciding it failed")
-            refusal = "Not run: deciding this call failed."
+        id, tool, input = hook["tool_use_id"], hook["tool_name"], hook["tool_input"]
+        self._allowed.pop(id, None)
+        refusal = await self._judge.refusal(tool, input, hook["cwd"])
+        if refusal is None:
+            self._allowed[id] = tool, input
         return {
-            "continue_": self._judge.is_live(),
+            "continue_": refusal is None or await self._judge.is_live(),
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
                 # "ask" sends the call on to `release`, whatever other hooks and settings say.
@@ -160,5 +158,7 @@ class _Gate:
         decided_tool, decided_input = self._allowed.pop(context.tool_use_id, (None, None))
         if decided_tool != tool:
             return sdk.PermissionResultDeny(message="Kedalio has not decided this call.")
+        if tool == "WebSearch" and self._proxy is not None:
+            self._proxy.allow_search()
         # What runs is what was decided, even if another hook has rewritten it since.
         return sdk.PermissionResultAllow(updated_input=decided_input)
