@@ -45,7 +45,7 @@ def governed(
     prices: Iterable[Price] | None = None,
     cwd: values.AnyPath | None = None,
 ) -> AbstractCapability[Any]:
-    """The capability under which an agent works as `run`. Its arguments are those of every adapter.
+    """The capability for `Agent` under which it works as `run`.
 
     Args:
         run: The run that the agent is.
