@@ -8,7 +8,7 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::errors::Result;
-use crate::wire;
+use crate::{memory, wire};
 
 thread_local! {
     /// The last check's context, with its wire form. Most checks have the same.
@@ -24,6 +24,7 @@ impl Chain {
     /// `levels` and `owner` are JSON.
     #[wasm_bindgen(constructor)]
     pub fn new(levels: &str, owner: &str) -> Result<Self> {
+        memory::grow_ahead();
         let levels: Vec<Value> = json::read(levels)?;
         let levels = levels.iter().map(values::delegation).collect::<kedalio_bindings::Result<_>>();
         Ok(Self(values::chain(levels?, &values::owner(&json::read(owner)?)?)))

@@ -7,6 +7,7 @@
 mod chain;
 mod errors;
 mod machine;
+mod memory;
 mod rules;
 mod schedule;
 mod wire;

@@ -1,47 +1,67 @@
 //! An embedded team. Each method takes the time, and first does whatever has fallen due.
 
 use kedalio_bindings::{Error, json, values};
-use kedalio_core::{CallLocation, Ruling, ToolCall};
+use kedalio_core::{CallLocation, Ruling, RunId, ToolCall};
 use wasm_bindgen::prelude::*;
 
 use crate::errors::Result;
-use crate::wire;
+use crate::{memory, wire};
 
 #[wasm_bindgen]
 #[derive(Debug)]
-pub struct Machine(kedalio_bindings::Machine);
+pub struct Machine {
+    inner: kedalio_bindings::Machine,
+    /// The runs that JavaScript names by their place here, which is quicker than by their ids.
+    slots: Vec<RunId>,
+}
 
 impl Machine {
     /// The team, brought up to `now`.
     pub(crate) fn at(&mut self, now: f64) -> Result<&mut kedalio_bindings::Machine> {
-        self.0.advance(wire::time(now)?);
-        Ok(&mut self.0)
+        memory::grow_ahead();
+        self.inner.advance(wire::time(now)?);
+        Ok(&mut self.inner)
+    }
+
+    fn of(inner: kedalio_bindings::Machine) -> Self {
+        memory::grow_ahead();
+        Self { inner, slots: Vec::new() }
+    }
+
+    fn run(&self, slot: usize) -> Result<RunId> {
+        Ok(self.slots.get(slot).cloned().ok_or_else(|| Error::internal("a slot has no run"))?)
     }
 }
 
 #[wasm_bindgen]
 impl Machine {
     pub fn start(now: f64, id: &str, spec: &str, governance: &str) -> Result<Self> {
-        Ok(Self(kedalio_bindings::Machine::start(wire::time(now)?, id, spec, governance)?))
+        Ok(Self::of(kedalio_bindings::Machine::start(wire::time(now)?, id, spec, governance)?))
     }
 
     pub fn restore(now: f64, snapshot: &[u8]) -> Result<Self> {
-        Ok(Self(kedalio_bindings::Machine::restore(wire::time(now)?, snapshot)?))
+        Ok(Self::of(kedalio_bindings::Machine::restore(wire::time(now)?, snapshot)?))
     }
 
     /// `lines` is a JSON list.
     pub fn replay(now: f64, lines: &str) -> Result<Self> {
         let lines: Vec<String> = json::read(lines)?;
-        Ok(Self(kedalio_bindings::Machine::replay(wire::time(now)?, &lines)?))
+        Ok(Self::of(kedalio_bindings::Machine::replay(wire::time(now)?, &lines)?))
+    }
+
+    /// A new slot for a run.
+    pub fn slot(&mut self, run: &str) -> Result<usize> {
+        self.slots.push(run.parse()?);
+        Ok(self.slots.len() - 1)
     }
 
     pub fn lead(&self) -> String {
-        self.0.team().lead().to_string()
+        self.inner.team().lead().to_string()
     }
 
     #[wasm_bindgen(js_name = eventCount)]
     pub fn event_count(&self) -> usize {
-        self.0.events().len()
+        self.inner.events().len()
     }
 
     /// The events from number `start`, as JSON Lines.
@@ -67,34 +87,36 @@ impl Machine {
         Ok(self.at(now)?.read_inbox(run)?)
     }
 
-    pub fn hold(&mut self, now: f64, run: &str, id: String, max: &str) -> Result<()> {
-        let max = values::amount("max", max)?;
-        Ok(self.at(now)?.hold(run.parse()?, id, max)?)
+    pub fn hold(&mut self, now: f64, slot: usize, id: String, max: &str) -> Result<()> {
+        let (run, max) = (self.run(slot)?, values::amount("max", max)?);
+        Ok(self.at(now)?.hold(run, id, max)?)
     }
 
     pub fn call(
         &mut self,
         now: f64,
-        run: &str,
+        slot: usize,
         id: String,
         tool: String,
         input: &str,
         place: &str,
     ) -> Result<String> {
         let call = ToolCall { id, tool, input: wire::object(input)?, context: location(place)? };
-        written(&self.at(now)?.call(&run.parse()?, call)?)
+        let run = self.run(slot)?;
+        written(&self.at(now)?.call(&run, call)?)
     }
 
     pub fn check(
         &mut self,
         now: f64,
-        run: &str,
+        slot: usize,
         tool: String,
         input: &str,
         place: &str,
     ) -> Result<String> {
         let (call, place) = (wire::call(tool, input)?, location(place)?.unwrap_or_default());
-        written(&self.at(now)?.team().check(&run.parse()?, &call, place)?)
+        let run = self.run(slot)?;
+        written(&self.at(now)?.team().check(&run, &call, place)?)
     }
 }
 

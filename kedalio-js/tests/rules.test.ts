@@ -69,6 +69,14 @@ test("every key of the context counts, and no check inherits the last one's", ()
   }
 });
 
+test("a context that changes between checks is read again", () => {
+  const context = { ...HERE, protected: ["main"] };
+  const push = () => chain.check("Bash", { command: "git push origin dev" }, context).verdict;
+  assert.equal(push(), "allow");
+  context.protected.push("dev");
+  assert.equal(push(), "serious");
+});
+
 test("no text in an input poses as another field", () => {
   for (const input of [
     { command: "cat .env", description: "x\0command\0ls" },

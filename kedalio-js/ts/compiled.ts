@@ -51,6 +51,10 @@ export class CompiledChain {
     this.#native = undefined;
     kept.delete(this);
     keptSize -= this.#size;
-    native?.free();
+    try {
+      native?.free();
+    } catch {
+      // A trap has left it borrowed. Its memory is lost, which is no fault of the present call.
+    }
   }
 }

@@ -42,9 +42,23 @@ export const CONTEXT_KEYS = [
   ...PLACE_KEYS,
 ];
 
+/** The last context that was written. Most calls have the same as the one before. */
+let last: { given: values.Fields; keys: string[]; wire: string } | undefined;
+
 /** The wire form of a context. */
 export function contextWire(context: unknown): string {
-  const given = values.plain("context", context);
+  const given = { ...values.plain("context", context) };
+  const keys = Object.keys(given);
+  // A list may have changed within, so only strings can be the same.
+  const isSame = (key: string, at: number): boolean =>
+    key === last?.keys[at] && typeof given[key] === "string" && given[key] === last.given[key];
+  if (keys.length !== last?.keys.length || !keys.every(isSame)) {
+    last = { given, keys, wire: written(given) };
+  }
+  return last.wire;
+}
+
+function written(given: values.Fields): string {
   const fields: values.Fields = {};
   for (const key of Object.keys(given)) {
     const name = key === "runsRoot" ? "runs_root" : key === "hostToken" ? "host_token" : key;

@@ -16,10 +16,10 @@ export interface WaitOptions {
 /** A waiter looks this often, since nothing says when a caller's clock has moved. */
 const POLL_MILLISECONDS = 250;
 
-/** @internal Ten random hexadecimal digits. */
+/** @internal Twelve random letters and digits. */
 export function randomName(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(5));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const [bits = 0n] = crypto.getRandomValues(new BigUint64Array(1));
+  return bits.toString(36).padStart(12, "0").slice(-12);
 }
 
 /** @internal The caller's clock, as a function that gives checked milliseconds. */
@@ -56,7 +56,7 @@ export class Driver {
   readonly #clock: () => number;
   readonly #waiters = new Set<() => void>();
   // A team that is restored twice from one snapshot must not repeat an id.
-  readonly #idPrefix = randomName() + randomName();
+  readonly #idSuffix = `-${randomName()}`;
   #idCount = 0;
   #eventsSeen = 0;
 
@@ -66,8 +66,14 @@ export class Driver {
     this.#clock = clock;
   }
 
+  /** Ids that differ at their start are the quickest to compare. */
   newId(): string {
-    return this.#idPrefix + String(++this.#idCount);
+    return String(++this.#idCount) + this.#idSuffix;
+  }
+
+  /** A number by which the module's quickest methods know a run. */
+  slot(run: string): number {
+    return guarded(() => this.#machine.slot(run));
   }
 
   /** Runs `work` under the rules of `guarded`. The caller's clock is read before, not within it. */

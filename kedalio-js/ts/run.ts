@@ -31,10 +31,12 @@ const OUTCOMES = ["done", "failed", "out_of_budget"];
 export class Run {
   readonly #driver: Driver;
   readonly #id: string;
+  readonly #slot: number;
 
   private constructor(driver: Driver, id: string) {
     this.#driver = driver;
     this.#id = id;
+    this.#slot = driver.slot(id);
     driver.handles.set(id, this);
   }
 
@@ -81,7 +83,7 @@ export class Run {
     const [name, fields, place] = [text("tool", tool), wire("input", input), placeWire(given)];
     const id = this.#idOr(given.id);
     const ruling = this.#driver.use((team, now) =>
-      team.call(now, this.#id, id, name, fields, place),
+      team.call(now, this.#slot, id, name, fields, place),
     );
     return new Ruling(this.#driver, ruling);
   }
@@ -90,7 +92,9 @@ export class Run {
   check(tool: string, input: object, place?: Place): Ruling {
     const where = placeWire(values.options(place, PLACE_KEYS, "place"));
     const [name, fields] = [text("tool", tool), wire("input", input)];
-    const ruling = this.#driver.use((team, now) => team.check(now, this.#id, name, fields, where));
+    const ruling = this.#driver.use((team, now) =>
+      team.check(now, this.#slot, name, fields, where),
+    );
     return new Ruling(this.#driver, ruling);
   }
 
@@ -98,9 +102,7 @@ export class Run {
   hold(max: Money, options?: options.IdOptions): string {
     const amount = values.moneyText("max", max);
     const id = this.#idOr(values.options(options, ["id"]).id);
-    this.#driver.use((team, now) => {
-      team.hold(now, this.#id, id, amount);
-    });
+    this.#driver.use((team, now) => team.hold(now, this.#slot, id, amount));
     return id;
   }
 
