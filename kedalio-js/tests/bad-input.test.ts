@@ -111,6 +111,7 @@ test("an object that is cyclic, too deep or too large is refused", () => {
   const long = "x".repeat(15 << 20);
   const many = Object.fromEntries(Array.from({ length: 99 }, (_, key) => [key, long]));
   refuses("ArgumentError", [{ doubled }, many], OBJECTS.slice(0, 1));
+  refuses("ArgumentError", [Array(1e6).fill({})], [["levels", (levels) => new Chain(levels)]]);
 });
 
 test("a misspelt option is refused", () => {

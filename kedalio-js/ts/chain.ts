@@ -1,6 +1,6 @@
 /** `Chain`, its `Decision`, and the functions `suggest` and `paths`. */
 
-import { CompiledChain } from "./compiled.js";
+import { CompiledChain, levelSize } from "./compiled.js";
 import { type Context, contextWire } from "./context.js";
 import { Delegation, type OwnerRules, ownerRules, type Rules, rulesJson } from "./delegation.js";
 import { guarded, parsed, wasm } from "./native.js";
@@ -28,12 +28,12 @@ export class Chain {
     let size = 0;
     const written = values.list("levels", levels, (argument, level) => {
       const rules = rulesJson(argument, level);
-      size += rules.length;
+      size += levelSize(rules);
       if (size > values.SIZE_MAX) throw values.tooLarge("levels");
       return rules;
     });
     const { owner } = values.options(options, ["owner"]);
-    this.#compiled = new CompiledChain(`[${written.join()}]`, json("owner", owner ?? {}));
+    this.#compiled = new CompiledChain(written, json("owner", owner ?? {}));
   }
 
   /** @internal */

@@ -9,7 +9,11 @@ import { guarded, wasm } from "./native.js";
 
 /** In characters of rules. Compiled, they take some tens of times as many bytes. */
 const KEPT_SIZE_MAX = 4 << 20;
-const EMPTY_SIZE = 512;
+
+/** What a level counts for. Even an empty one has its indexes. */
+export function levelSize(json: string): number {
+  return 256 + json.length;
+}
 
 const kept = new Set<CompiledChain>();
 let keptSize = 0;
@@ -17,22 +21,20 @@ let keptSize = 0;
 export class CompiledChain {
   readonly levels: string;
   readonly owner: string;
+  readonly #size: number;
   #native: wasm.Chain | undefined;
 
   /** `levels` and `owner` are JSON. Throws if they do not load. */
-  constructor(levels: string, owner: string) {
-    this.levels = levels;
+  constructor(levels: string[], owner: string) {
+    this.levels = `[${levels.join()}]`;
     this.owner = owner;
+    this.#size = levels.reduce((size, level) => size + levelSize(level), levelSize(owner));
     guarded(() => this.native);
   }
 
   /** Use it at once, inside `guarded`: compiling another chain may free it. */
   get native(): wasm.Chain {
     return this.#native ?? this.#compile();
-  }
-
-  get #size(): number {
-    return EMPTY_SIZE + this.levels.length + this.owner.length;
   }
 
   #compile(): wasm.Chain {
