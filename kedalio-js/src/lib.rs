@@ -5,9 +5,11 @@
 #![allow(unreachable_pub, reason = "wasm-bindgen exports only what is `pub`")]
 
 mod chain;
+mod disk;
 mod errors;
 mod machine;
 mod memory;
+mod meter;
 mod rules;
 mod schedule;
 mod wire;

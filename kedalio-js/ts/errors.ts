@@ -59,6 +59,9 @@ export class NotFoundError extends RefusalError {}
 /** The command does not fit the present state: the run has ended, say, or the id is taken. */
 export class ConflictError extends RefusalError {}
 
+/** A Kedalio server does not answer, or answers with a fault of its own. */
+export class ServerError extends KedalioError {}
+
 /** A bug in Kedalio, or the end of its memory or stack. */
 export class InternalError extends KedalioError {}
 
@@ -74,6 +77,7 @@ export const errorClasses = {
   ForbiddenError,
   NotFoundError,
   ConflictError,
+  ServerError,
   InternalError,
 };
 

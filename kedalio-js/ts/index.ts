@@ -16,6 +16,7 @@ export {
   NotFoundError,
   PolicyError,
   RefusalError,
+  ServerError,
   SnapshotError,
 } from "./errors.js";
 export type * from "./options.js";
@@ -24,5 +25,6 @@ export { Request } from "./request.js";
 export { Ruling } from "./ruling.js";
 export { Run } from "./run.js";
 export { parseDate, Schedule, type Language } from "./schedule.js";
+export { ServerRun, type ServerRunOptions } from "./server-run.js";
 export { Team } from "./team.js";
 export type { Duration, Instant, Money } from "./values.js";
