@@ -115,7 +115,8 @@ impl Iterator for Walker<'_> {
             let is_folder = kind == "d"
                 || is_link && self.files.is_folder(&path.to_string_lossy()) == Some(true);
             let entry = Entry { path: &path, depth: self.open.len(), is_folder, is_link };
-            if self.skips(&entry, name, ignores.as_deref()) || !self.walk.reaches(&entry, self.files)
+            if self.skips(&entry, name, ignores.as_deref())
+                || !self.walk.reaches(&entry, self.files)
             {
                 continue;
             }
@@ -157,7 +158,8 @@ impl Walker<'_> {
             Some(own.join(read(own.join("commondir"))?.trim_end()))
         });
         let exclude = linked.unwrap_or(path.join(".git")).join("info/exclude");
-        let files = [path.join(".rgignore"), path.join(".ignore"), path.join(".gitignore"), exclude];
+        let files =
+            [path.join(".rgignore"), path.join(".ignore"), path.join(".gitignore"), exclude];
         let kinds = files.map(|file| {
             let (mut builder, text) = (GitignoreBuilder::new(root), read(file).unwrap_or_default());
             let lines = text.trim_start_matches('\u{feff}').lines();

@@ -142,11 +142,12 @@ test("a model needs a price, and one that costs nothing is bounded in tokens", a
   const { provider, lead } = await setUp(t);
   const model = MODELS.chat(provider.url, "local");
   await assert.rejects(generateText(governed(lead, { model, prompt })), { code: "unknown_price" });
-  const prices = [{ model: "local", rates: { input: "0", output: "0" } }];
-  const settings = governed(lead, { model, prompt: "word ".repeat(400_000) }, { prices });
-  const loop = async () => {
-    for (let step = 0; step < 1_000; step++) await generateText(settings);
-  };
-  await assert.rejects(loop, { limit: "tokens" });
-  assert.deepEqual([Number(lead.spent), provider.requests.length > 0], [0, true]);
+  const prices = [{ model: "local", rates: { input: "0", output: "0" }, contextWindow: 4e9 }];
+  await generateText(governed(lead, { model, prompt }, { prices }));
+  const pdf = { type: "file" as const, data: new Uint8Array(9), mediaType: "application/pdf" };
+  const messages = [{ role: "user" as const, content: [pdf] }];
+  await assert.rejects(generateText(governed(lead, { model, messages }, { prices })), {
+    limit: "tokens",
+  });
+  assert.deepEqual([Number(lead.spent), provider.requests.length], [0, 1]);
 });

@@ -84,7 +84,9 @@ for (const [kind, newTeam] of Object.entries(TEAMS)) {
     const team = await newTeam(work);
     provider.calls = [bash("touch late")];
     const settings = governed(team.lead, settingsFor(provider, work));
-    const onLanguageModelCallEnd = async () => void (await team.stop());
+    const onLanguageModelCallEnd = async () => {
+      await team.stop();
+    };
     await assert.rejects(generateText({ ...settings, prompt, onLanguageModelCallEnd }), {
       code: "ended",
     });

@@ -70,16 +70,28 @@ export class Provider {
     const error = (type: string, message: string) => ({ type: "error", error: { type, message } });
     this.paths.push(path);
     const key = String(request.headers["x-api-key"] ?? request.headers.authorization?.slice(7));
-    if (key !== KEY) return json(401, error("authentication_error", `${key} is no key`));
+    if (key !== KEY) {
+      json(401, error("authentication_error", `${key} is no key`));
+      return;
+    }
     const tokens = Math.ceil(written.length / 4);
-    if (path === "/v1/messages/count_tokens") return json(200, { input_tokens: tokens });
+    if (path === "/v1/messages/count_tokens") {
+      json(200, { input_tokens: tokens });
+      return;
+    }
     const wire = WIRES[path];
-    if (!wire) return json(404, error("not_found_error", "No such path"));
+    if (!wire) {
+      json(404, error("not_found_error", "No such path"));
+      return;
+    }
 
     const body = JSON.parse(written) as Body;
     const fault = this.faults.shift();
     this.requests.push(body);
-    if (typeof fault === "number") return json(fault, error("overloaded_error", "Overloaded"));
+    if (typeof fault === "number") {
+      json(fault, error("overloaded_error", "Overloaded"));
+      return;
+    }
     const turns = (body.messages ?? body.input) as { role?: string; type?: string }[];
     const made = turns.filter(
       (it) => it.role === "assistant" || it.type === "function_call",
@@ -97,7 +109,10 @@ export class Provider {
     };
     const rates = body.model === "gpt-4.1" ? OLDER_RATES : USUAL_RATES;
     this.bill += reply.input * rates.input + cached * rates.cached + reply.output * rates.output;
-    if (!body.stream) return json(200, wire.whole(reply));
+    if (!body.stream) {
+      json(200, wire.whole(reply));
+      return;
+    }
 
     const events = wire.events(reply).map((event) => {
       const name = "type" in event ? `event: ${String(event.type)}\n` : "";

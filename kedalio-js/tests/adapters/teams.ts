@@ -48,9 +48,10 @@ export function filesIn(folder: string): string[] {
 }
 
 export async function eventually<T>(look: () => Promise<T | undefined | false>): Promise<T> {
-  for (const giveUp = Date.now() + 120_000; Date.now() < giveUp; await setTimeout(20)) {
+  for (const giveUp = Date.now() + 60_000; Date.now() < giveUp;) {
     const found = await look();
     if (found) return found;
+    await setTimeout(20);
   }
   assert.fail(`it never happened: ${String(look)}`);
 }

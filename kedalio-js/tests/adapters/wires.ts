@@ -67,7 +67,9 @@ const responses = {
     created_at: 1,
     model,
     output: [
-      ...(seal ? [{ type: "reasoning", id: `rs_${id}`, summary: [], encrypted_content: seal }] : []),
+      ...(seal
+        ? [{ type: "reasoning", id: `rs_${id}`, summary: [], encrypted_content: seal }]
+        : []),
       call
         ? {
             type: "function_call",

@@ -53,7 +53,8 @@ export class MeteredProvider {
         head,
         guarded(() => call.countBody()),
       );
-      return passOn(counted, await counted.arrayBuffer(), output);
+      passOn(counted, await counted.arrayBuffer(), output);
+      return;
     }
     const held = await this.#hold(call, head);
     try {
@@ -101,7 +102,8 @@ export class MeteredProvider {
       const body = await response.arrayBuffer();
       guarded(() => call.refused(response.status, new Uint8Array(body)));
       await held.settle();
-      return passOn(response, body, output);
+      passOn(response, body, output);
+      return;
     }
     guarded(() => call.begin(response.headers.get("content-type") ?? ""));
     output.writeHead(response.status, forwarded(response.headers));

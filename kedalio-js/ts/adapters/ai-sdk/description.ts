@@ -81,7 +81,8 @@ function filePieces({ data, ...rest }: File): Piece[] {
     const bytes = typeof data.data === "string" ? Buffer.from(data.data, "base64") : data.data;
     return [text(rest), text(new TextDecoder().decode(bytes))];
   }
-  if (data.type !== "data") return [text({ ...rest, data }), { kind, content: null, mayChange: true }];
+  if (data.type !== "data")
+    return [text({ ...rest, data }), { kind, content: null, mayChange: true }];
   return [text(rest), { kind, content: createHash("sha256").update(data.data).digest("hex") }];
 }
 
