@@ -76,7 +76,7 @@ class Governor {
   #withModel(settings: values.Fields): values.Fields {
     const model = this.#original(settings.model);
     if (model === undefined) return settings;
-    if (typeof model?.doGenerate !== "function") {
+    if (typeof model !== "object" || !model || !("doGenerate" in model)) {
       throw values.wrongType("model", 'a model from a provider, such as anthropic("NAME")', model);
     }
     const wrapped = metered(this.#budget, this.judge, model as Exclude<LanguageModel, string>);
