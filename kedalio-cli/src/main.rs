@@ -7,6 +7,7 @@ mod commands;
 mod daemon;
 mod data_folder;
 mod demo;
+mod http_server;
 mod installation;
 mod log;
 mod mcp_file;

@@ -1,13 +1,10 @@
 //! Starts and shuts down the server process: the HTTP listener, background jobs and its own host.
 
 use std::fs::File;
-use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::serve::ListenerExt;
 use axum::{Extension, Router};
 use kedalio_api::PublicUrl;
 use kedalio_host::{Host, HostConfig};
@@ -15,17 +12,15 @@ use kedalio_server::Readiness;
 use kedalio_service::{DEFAULT_PORT, Retention, Service, VAULT_FOLDER};
 use kedalio_web::Demo;
 use tokio::net::TcpListener;
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::data_folder::{DataFolder, ServerAddress, ServerLock};
+use crate::http_server::HttpServer;
 
 pub(crate) const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 /// How long a shutdown waits for the host to save its runs.
 const HOST_TIMEOUT: Duration = Duration::from_secs(60);
-/// How long it then waits for the calls in flight.
-const CALLS_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct ServerOptions {
@@ -161,35 +156,6 @@ async fn run_host(
     )??)
 }
 
-/// A router that is served on a socket, in a background task.
-#[derive(Debug)]
-struct HttpServer {
-    url: String,
-    closing: CancellationToken,
-    task: JoinHandle<io::Result<()>>,
-}
-
-impl HttpServer {
-    fn start(listener: TcpListener, router: Router) -> io::Result<Self> {
-        let url = format!("http://{}", reachable(listener.local_addr()?));
-        // Sends small responses and events at once. If this fails, they are only slower.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let closing = CancellationToken::new();
-        // Given the router itself, axum would copy all its routes for each connection.
-        let serving = axum::serve(listener, router.into_make_service())
-            .with_graceful_shutdown(closing.clone().cancelled_owned());
-        Ok(Self { url, closing, task: tokio::spawn(serving.into_future()) })
-    }
-
-    /// Takes no more connections, and waits for the calls in flight.
-    async fn close(self) {
-        self.closing.cancel();
-        if timeout(CALLS_TIMEOUT, self.task).await.is_err() {
-            tracing::warn!(seconds = CALLS_TIMEOUT.as_secs(), "calls that still last are cut off");
-        }
-    }
-}
-
 async fn listen(address: &str) -> Result<TcpListener> {
     TcpListener::bind(address).await.with_context(|| {
         format!("cannot listen on {address}; name a free address with --listen, as HOST:PORT")
@@ -218,14 +184,4 @@ pub(crate) async fn connect_own_host(
     let config =
         HostConfig::from_env(url, token, folder.host_folder()).with_hidden_path(folder.path());
     Ok(Host::connect(config.with_guarded_path(&folder.path().join(VAULT_FOLDER))).await?)
-}
-
-/// A server that listens everywhere is reached on loopback.
-fn reachable(mut address: SocketAddr) -> SocketAddr {
-    match address {
-        _ if !address.ip().is_unspecified() => {}
-        SocketAddr::V4(_) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-        SocketAddr::V6(_) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-    }
-    address
 }

@@ -75,8 +75,8 @@ pub use refusal::{
     AmountKind, EngineRefusal, Forbidden, InvalidInput, Refusal, RefusalKind, Remaining,
 };
 pub use team::{
-    Access, Answer, Awaited, CallLocation, Cause, Check, CheckResult, ChildSpec, Command,
-    Connection, ConnectionRefusal, ConnectionRuling, Delay, DelayCause, Escalation, Event,
+    Access, Answer, ArchivedEntry, Awaited, CallLocation, Cause, Check, CheckResult, ChildSpec,
+    Command, Connection, ConnectionRefusal, ConnectionRuling, Delay, DelayCause, Escalation, Event,
     EventKind, Extension, Failure, FollowUp, FollowUpState, Governance, Handled, HeldBack,
     HostObstacle, HostRun, InboxEntry, Inconsistency, MessageBody, Outcome, Passkey, PushFinding,
     PushFindings, PushObstacle, PushedEdits, Question, RefUpdate, RefusedConnection, Reply,

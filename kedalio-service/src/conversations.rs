@@ -7,9 +7,10 @@ use futures_util::{Stream, stream};
 use kedalio_api::conversation::{NewSteps, PAGE_MAX, Step};
 use kedalio_core::{RunId, TeamId};
 use tokio::sync::broadcast::{self, error::RecvError};
+use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
 
-use crate::cache::TeamCache;
+use crate::cache::{Queue, TeamCache};
 use crate::clock::wait_until;
 use crate::store::Store;
 use crate::{Caller, Error, InvalidInput, Result};
@@ -19,6 +20,9 @@ const POLL_EVERY: Duration = Duration::from_secs(1);
 
 /// Names each team that this server records steps for.
 struct Recordings(broadcast::Sender<TeamId>);
+
+/// A run's steps, and the caller who waits until they are stored.
+type Recording = ((RunId, Vec<Step>), oneshot::Sender<Result<()>>);
 
 impl Default for Recordings {
     fn default() -> Self {
@@ -32,6 +36,16 @@ part! {
         store: Arc<Store>,
         cache: Arc<TeamCache>;
         recordings: Recordings,
+        unstored: Arc<Queue<Recording>>,
+    }
+}
+
+/// Steps that come during one commit share the next.
+async fn store_steps(store: Arc<Store>, unstored: Arc<Queue<Recording>>) {
+    while let Some(recordings) = unstored.take() {
+        let (steps, callers): (Vec<_>, Vec<_>) = recordings.into_iter().unzip();
+        let outcome = store.abort_on_outage(store.add_steps(&steps)).await;
+        callers.into_iter().for_each(|caller| drop(caller.send(outcome.clone())));
     }
 }
 
@@ -47,7 +61,12 @@ impl Conversations {
             steps.iter_mut().for_each(|step| step.content.screen());
             steps
         });
-        self.store.add_steps(run, &screened.await.map_err(|_| Error::Interrupted)?).await?;
+        let (steps, (stored, outcome)) =
+            (screened.await.map_err(|_| Error::Interrupted)?, oneshot::channel());
+        if self.unstored.push(((run.clone(), steps), stored)) {
+            tokio::spawn(store_steps(self.store.clone(), self.unstored.clone()));
+        }
+        outcome.await.map_err(|_| Error::Interrupted)??;
         let _ = self.recordings.0.send(run.team().clone());
         Ok(())
     }

@@ -75,7 +75,7 @@ pub use crate::notifications::{NewWebPush, Notifications};
 pub use crate::pending_changes::PendingChanges;
 pub use crate::prices::Prices;
 pub use crate::projects::Projects;
-pub use crate::requests::Requests;
+pub use crate::requests::{OwnerQueue, QueuePage, Requests};
 use crate::runs::AuditTrail;
 pub use crate::runs::Runs;
 pub use crate::secret_purpose::SecretPurpose;

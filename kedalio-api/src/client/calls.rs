@@ -50,7 +50,21 @@ impl Client {
 
     /// The requests that wait for an answer.
     pub async fn pending_requests(&self) -> Reply<Vec<Request>> {
-        self.list("/requests?state=pending").await
+        self.all_requests("state=pending").await
+    }
+
+    /// Every page of the requests that a query names, the newest first.
+    pub async fn all_requests(&self, query: &str) -> Reply<Vec<Request>> {
+        let mut requests = Vec::<Request>::new();
+        loop {
+            let before = requests.last().map(|last| format!("&before={}", last.id));
+            let page =
+                self.list(&format!("/requests?{query}{}", before.unwrap_or_default())).await?;
+            if page.is_empty() {
+                return Ok(requests);
+            }
+            requests.extend(page);
+        }
     }
 }
 

@@ -19,13 +19,14 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
+    pub(crate) async fn to(url: &str) -> BenchResult<Self> {
+        let stream = TcpStream::connect(url.trim_start_matches("http://")).await?;
+        stream.set_nodelay(true)?;
+        Ok(Self { stream, answer: Vec::new() })
+    }
+
     pub(crate) async fn all_to(url: &str) -> BenchResult<Vec<Self>> {
-        let connect = async |_| {
-            let stream = TcpStream::connect(url.trim_start_matches("http://")).await?;
-            stream.set_nodelay(true)?;
-            Ok(Self { stream, answer: Vec::new() })
-        };
-        try_join_all((0..CLIENTS).map(connect)).await
+        try_join_all((0..CLIENTS).map(|_| Self::to(url))).await
     }
 
     pub(crate) async fn health(&mut self) -> BenchResult<()> {
@@ -33,11 +34,21 @@ impl Connection {
     }
 
     pub(crate) async fn post(&mut self, token: &str, path: &str, body: &str) -> BenchResult<&str> {
+        self.call("POST", token, path, body).await
+    }
+
+    pub(crate) async fn call(
+        &mut self,
+        method: &str,
+        token: &str,
+        path: &str,
+        body: &str,
+    ) -> BenchResult<&str> {
         let head = format!(
             "host: bench\r\nauthorization: Bearer {token}\r\ncontent-length: {}",
             body.len()
         );
-        self.send(&format!("POST /api/v1{path} HTTP/1.1\r\n{head}\r\n\r\n{body}")).await
+        self.send(&format!("{method} /api/v1{path} HTTP/1.1\r\n{head}\r\n\r\n{body}")).await
     }
 
     pub(crate) async fn post_json(
@@ -69,7 +80,7 @@ impl Connection {
 /// Once the answer is whole.
 fn body_start(answer: &[u8]) -> Option<usize> {
     let (head, body) = std::str::from_utf8(answer).ok()?.split_once("\r\n\r\n")?;
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: "))?;
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap_or("0");
     (body.len() >= length.parse().ok()?).then_some(head.len() + 4)
 }
 

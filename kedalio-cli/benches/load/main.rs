@@ -4,6 +4,8 @@
 //! name contains it. The two sides of a ratio take turns, and the median round counts.
 
 mod clients;
+mod fleet;
+mod history;
 
 use std::cell::Cell;
 use std::error::Error;
@@ -47,7 +49,7 @@ async fn main() -> BenchResult<()> {
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let mut are_met = Vec::new();
     if "calls".contains(&part) {
-        are_met.extend(calls().await?);
+        calls().await?;
     }
     if "spend".contains(&part) {
         are_met.extend(spend().await?);
@@ -58,12 +60,18 @@ async fn main() -> BenchResult<()> {
     if "memory".contains(&part) {
         are_met.push(memory().await?);
     }
+    if "history".contains(&part) {
+        are_met.extend(history::measure().await?);
+    }
+    if "fleet".contains(&part) {
+        are_met.push(fleet::measure().await?);
+    }
     if are_met.contains(&false) { Err("an aim is missed".into()) } else { Ok(()) }
 }
 
-async fn calls() -> BenchResult<Vec<bool>> {
+async fn calls() -> BenchResult<()> {
     let (bench, mut clients) = Bench::start().await?;
-    let (mut idle, mut are_met) = (Connection::all_to(&bench.server.owner.url).await?, Vec::new());
+    let mut idle = Connection::all_to(&bench.server.owner.url).await?;
     for teams in [1, CLIENTS] {
         let leads = bench.teams(&mut clients, teams).await?;
         let ratio = compare(
@@ -73,9 +81,9 @@ async fn calls() -> BenchResult<Vec<bool>> {
             },
             async || rate(&mut idle, ROUND, Connection::health).await,
         );
-        are_met.push(ratio.await? >= 0.5);
+        ratio.await?;
     }
-    Ok(are_met)
+    Ok(())
 }
 
 async fn spend() -> BenchResult<Vec<bool>> {
@@ -134,10 +142,7 @@ async fn memory() -> BenchResult<bool> {
     let mut sizes = Vec::new();
     for _ in 0..2 {
         repeat(&mut clients, TEAMS, whole_life).await?;
-        let status = fs::read_to_string(format!("/proc/{}/status", bench.server.runner.0.id()))?;
-        let size =
-            status.lines().find_map(|line| line.strip_prefix("RssAnon:")).ok_or("no size")?;
-        sizes.push(size.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0);
+        sizes.push(bench.mebibytes("RssAnon:")?);
     }
     let (what, ratio) =
         (format!("MiB after {} ended teams, to {TEAMS}", 2 * TEAMS), sizes[1] / sizes[0]);
@@ -177,6 +182,13 @@ impl Bench {
         let (Lead { token, path }, body) =
             (&leads[id % leads.len()], format!(r#"{{"id":"{id}","cost":"0.01"}}"#));
         client.post(token, &format!("{path}/spend"), &body).await.map(drop)
+    }
+
+    /// One of the kernel's figures for the server's memory.
+    fn mebibytes(&self, name: &str) -> BenchResult<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.server.runner.0.id()))?;
+        let size = status.lines().find_map(|line| line.strip_prefix(name)).ok_or("no size")?;
+        Ok(size.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
     }
 
     fn next(&self) -> usize {

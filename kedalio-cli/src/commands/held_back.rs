@@ -18,7 +18,7 @@ pub(super) async fn await_pushes(session: &mut OwnerSession, id: &TeamId) -> Res
     loop {
         let team = session.client().await?.team(id).await?;
         let pending: Vec<Request> =
-            session.list(&format!("/requests?team={id}&state=pending")).await?;
+            session.client().await?.all_requests(&format!("team={id}&state=pending")).await?;
         let is_answered = |run: &&RunView| {
             let mut awaited = run.held_back.iter().flat_map(HeldBack::requests);
             awaited.any(|id| pending.iter().all(|request| request.id != *id))

@@ -18,7 +18,7 @@ pub(crate) struct RequestsArgs {
     /// Only the requests of this team
     #[arg(long)]
     team: Option<TeamId>,
-    /// Also those that have ended (the latest 500)
+    /// Also those that have ended (the latest 500, or fewer large ones)
     #[arg(long)]
     all: bool,
 }
@@ -31,9 +31,12 @@ pub(crate) async fn run(
     let items: Vec<Request> = match &request {
         Some(id) => vec![session.get(&format!("/requests/{id}")).await?],
         None => {
-            let state = if all { "" } else { "state=pending" };
             let team = team.map(|team| format!("&team={team}")).unwrap_or_default();
-            session.list(&format!("/requests?{state}{team}")).await?
+            if all {
+                session.list(&format!("/requests?{team}")).await?
+            } else {
+                session.client().await?.all_requests(&format!("state=pending{team}")).await?
+            }
         }
     };
     match (format.json, request) {

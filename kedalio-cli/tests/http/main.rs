@@ -12,6 +12,7 @@ mod durability;
 mod editing;
 mod event_stream;
 mod full_disk;
+mod growth;
 mod notifications;
 mod operations;
 mod passkeys;

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::{Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -244,4 +246,38 @@ fn of_the_servers_on_one_folder_the_first_that_wants_a_host_has_it() {
     for command in [&["serve"][..], &["restore", &any_file]] {
         kedalio(&data, command).args(["--database", other]).fails("runs on");
     }
+}
+
+#[test]
+fn a_server_works_through_pgbouncer_and_names_the_one_setting_that_this_needs() {
+    let postgres = Postgres::start();
+    let folder = postgres.socket().parent().unwrap().to_owned();
+    let start_pool = |port: u16, setting: &str| {
+        let (at, file) = (folder.display(), folder.join(format!("{port}.ini")));
+        let settings = format!(
+            "[databases]\n* = host={at} user=kedalio\n[pgbouncer]\nunix_socket_dir = {at}\n\
+             listen_port = {port}\nauth_type = any\n{setting}"
+        );
+        fs::write(&file, settings).unwrap();
+        let mut pool = Command::new("/usr/sbin/pgbouncer");
+        // It refuses to run as root, as PostgreSQL does.
+        let pool = ChildGuard::spawn(
+            pool.arg("-q").arg(file).uid(fs::metadata(postgres.socket()).unwrap().uid()),
+        );
+        eventually("the pool listens", || folder.join(format!(".s.PGSQL.{port}")).exists());
+        let data = Scratch::on(None);
+        fs::write(data.path().join("database.url"), format!("{}&port={port}", postgres.url()))
+            .unwrap();
+        (pool, data)
+    };
+    let (_pool, data) = start_pool(6432, "");
+    let refusal = kedalio(data.path(), &["token", "create"]).outcome().unwrap_err();
+    assert!(refusal.contains("ignore_startup_parameters = extra_float_digits"), "{refusal}");
+
+    let (_pool, data) = start_pool(6433, "ignore_startup_parameters = extra_float_digits");
+    let mut server = TestServer::start_in(data);
+    let lead = server.team(json!({}));
+    lead.spend("0.25");
+    server.restart();
+    assert_eq!(server.find(&lead).view()["spent"], "0.25");
 }

@@ -93,6 +93,9 @@ impl LedgerEntry {
 pub(super) struct Ledger {
     entries: BTreeMap<String, LedgerEntry>,
     pub(super) money: Money,
+    /// The count and the sum of the entries that are kept elsewhere.
+    #[serde(default, skip_serializing_if = "is_default")]
+    archived: (usize, Money),
 }
 
 impl Ledger {
@@ -109,11 +112,14 @@ impl Ledger {
     }
 
     pub(super) fn mean_cost(&self) -> Usd {
-        self.money.spent / u32::try_from(self.entries.len()).unwrap_or(u32::MAX).max(1)
+        self.money.spent
+            / u32::try_from(self.entries.len().saturating_add(self.archived.0))
+                .unwrap_or(u32::MAX)
+                .max(1)
     }
 
     pub(super) fn adds_up(&self) -> bool {
-        let mut sum = Money::default();
+        let mut sum = self.archived.1;
         self.entries.values().for_each(|entry| sum.replace(Money::default(), entry.money()));
         sum == self.money
             && self.entries.values().all(|entry| entry.money().committed() <= Usd::MAX)
@@ -130,6 +136,24 @@ impl Ledger {
         let counted = tokens.filter(|_| held > 0);
         let free = counted.map_or(held, |it| u64::from(it.input) + u64::from(it.output));
         self.enter(id, LedgerEntry::Spent { max, cost, estimate, free, tokens });
+    }
+
+    pub(super) fn has_archived(&self) -> bool {
+        self.archived.0 > 0
+    }
+
+    pub(super) fn take_settled(&mut self) -> Vec<(String, LedgerEntry)> {
+        let is_settled = |_: &String, entry: &mut _| matches!(entry, LedgerEntry::Spent { .. });
+        let settled: Vec<_> = self.entries.extract_if(.., is_settled).collect();
+        self.archived.0 = self.archived.0.saturating_add(settled.len());
+        settled.iter().for_each(|(_, it)| self.archived.1.replace(Money::default(), it.money()));
+        settled
+    }
+
+    pub(super) fn put_back(&mut self, id: String, entry: LedgerEntry) {
+        self.archived.0 -= 1;
+        self.archived.1.replace(entry.money(), Money::default());
+        self.entries.insert(id, entry);
     }
 
     pub(super) fn presume_holds_spent(&mut self) {

@@ -5,6 +5,7 @@
 //! refusal changes nothing and a replay gives the same team.
 
 mod apply;
+mod archive;
 mod authority;
 mod caps;
 mod chain;
@@ -48,6 +49,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::archive::ArchivedEntry;
 pub use self::check::{Check, CheckResult, Verification};
 pub use self::command::{
     ChildSpec, Command, Extension, Handled, Reply, Ruling, TeamSpec, ToolCall,

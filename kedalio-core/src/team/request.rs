@@ -179,20 +179,20 @@ impl Team {
     /// The narrowest `allow` rules with which the team's project would make a request's call
     /// unasked: an empty list if it does so already. None if no rule should, as for a push, or can,
     /// as for a call that an `ask` rule names.
-    pub fn project_rules_for(&self, id: &RequestId) -> Result<Option<Vec<String>>> {
-        let Request { call, context, serious, pushes, question, .. } = self.request(id)?;
+    pub fn project_rules_for(&self, request: &Request) -> Option<Vec<String>> {
+        let Request { call, context, serious, pushes, question, .. } = request;
         if *serious
             || question.is_some()
             || !pushes.is_empty()
             || call.is_push_of_files()
             || self.project().is_none()
         {
-            return Ok(None);
+            return None;
         }
         let lead = self.tree.lead();
         let rules = suggest(&self.chain(lead, context), [(call, context)]);
         let helps = !rules.is_empty() || self.allows(lead, call, context);
-        Ok(helps.then(|| rules.into_iter().map(|suggestion| suggestion.rule).collect()))
+        helps.then(|| rules.into_iter().map(|suggestion| suggestion.rule).collect())
     }
 
     /// The requests that wait for an answer, oldest first.

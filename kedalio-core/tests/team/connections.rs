@@ -130,7 +130,7 @@ fn after_a_denial_the_run_never_asks_for_that_host_again() {
 fn a_new_rule_for_the_host_answers_its_request() {
     let (mut world, lead) = World::with(json!({"project": "site"}));
     let request = ask(&mut world, &lead);
-    let rules = world.team.project_rules_for(&request).unwrap();
+    let rules = world.team.project_rules_for(world.request(&request));
     assert_eq!(rules, Some(vec![rule_for_host(API).unwrap()]));
     world.govern(json!({"delegation": {"allow": rules}}));
     assert_eq!(world.request(&request).state, RequestState::Allowed);

@@ -1,6 +1,7 @@
 //! Tests of the team machine, through its public interface and on a virtual clock.
 #![cfg(test)]
 
+mod archive;
 mod caps;
 mod connections;
 mod contexts;

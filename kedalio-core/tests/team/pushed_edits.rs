@@ -64,7 +64,7 @@ fn only_restricted_paths_open_a_request_and_a_repeat_finds_it() {
     assert_eq!((first.verdict, world.state(&lead)), (Ask, RunState::Working));
     assert_eq!(world.unchanged(|world| push(world, &lead, &[CI])), first);
     let first = first.request.unwrap();
-    assert_eq!(world.team.project_rules_for(&first).unwrap(), None);
+    assert_eq!(world.team.project_rules_for(world.request(&first)), None);
 
     let more = push(&mut world, &lead, &[CI, "deploy/a"]);
     assert_eq!((more.verdict, world.request(&first).state), (Serious, RequestState::Withdrawn));

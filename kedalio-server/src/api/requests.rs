@@ -21,7 +21,9 @@ endpoints! {
 
     Api(service, caller);
 
-    /// List requests, the newest first and 500 at a time
+    /// List requests, the newest first
+    ///
+    /// A page has 500, or fewer if they are large. Go on with `before` until one is empty.
     #[route(get, "/requests", 200)]
     async fn list_requests(Query(query): Query<RequestPage>) -> Items<Request> {
         let RequestPage { state, team, holder, before } = query;

@@ -45,7 +45,12 @@ pub(super) fn untrusted(text: &str, length_max: usize) -> Value {
 }
 
 pub(super) fn list<T>(items: &[T], show: impl Fn(&T) -> Value) -> Value {
-    let more = items.len().saturating_sub(LISTED_MAX);
+    list_of(items.len(), items, show)
+}
+
+/// The same, when `items` are only the first of `total`.
+pub(super) fn list_of<T>(total: usize, items: &[T], show: impl Fn(&T) -> Value) -> Value {
+    let more = total.saturating_sub(LISTED_MAX);
     let more = (more > 0).then(|| json!(format!("and {more} more, which the app shows")));
     items.iter().take(LISTED_MAX).map(show).chain(more).collect()
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{Dollars, NoArguments, budget};
-use super::results::{LINE_LENGTH, PARAGRAPH_LENGTH, ToolContext, list, untrusted};
+use super::results::{LINE_LENGTH, PARAGRAPH_LENGTH, ToolContext, list, list_of, untrusted};
 use super::tool::{Effect, Tool, ToolResult};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -186,8 +186,9 @@ async fn stop(context: ToolContext, one: OneTeam) -> ToolResult {
 }
 
 async fn waiting(context: ToolContext, _: NoArguments) -> ToolResult {
-    let AwaitingOwner { requests, changes, proposals } = context.chat.awaiting_owner().await?;
-    let requests = list(&requests, |request| {
+    let AwaitingOwner { requests, more_requests, changes, proposals } =
+        context.chat.awaiting_owner().await?;
+    let requests = list_of(requests.len() + more_requests, &requests, |request| {
         let asked = match (&request.host, &request.question) {
             (Some(host), _) => format!("connect to {host}"),
             (_, Some(question)) => format!("asks: {}", question.text),

@@ -57,14 +57,17 @@ impl Admin {
     pub async fn restore(&self, file: &Path) -> Result<()> {
         let folder = &self.folder.0;
         // A backup of an older format is migrated, and the owner's file must stay as it is.
-        let mut copy =
+        let empty =
             NamedTempFile::with_prefix_in("restoring-", folder).map_err(file_error(folder))?;
-        io::copy(&mut File::open(file).map_err(file_error(file))?, &mut copy)
-            .map_err(file_error(file))?;
-        if !take_checksum(copy.as_file()).map_err(file_error(folder))? {
-            return Err(FileError::BackupIncomplete { file: file.display().to_string() }.into());
-        }
-        let mut archive = Archive::open(copy.path()).await?;
+        let fill = |mut copy: &File| {
+            io::copy(&mut File::open(file).map_err(file_error(file))?, &mut copy)
+                .map_err(file_error(file))?;
+            if !take_checksum(copy).map_err(file_error(folder))? {
+                return Err(FileError::BackupIncomplete { file: file.display().to_string() }.into());
+            }
+            Ok(())
+        };
+        let mut archive = Archive::open(empty, fill).await?;
         let keys = archive.vault_keys().await?;
         self.store.fill_from(&mut archive, || self.vault.import(&keys)).await
     }

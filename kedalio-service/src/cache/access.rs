@@ -33,8 +33,19 @@ impl TeamCache {
         run: &RunId,
         act: impl FnOnce(&mut LockedTeam<'_>, &RunId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.act_on_entry(caller, run, None, act).await
+    }
+
+    /// The same, for a hold or a spend under the id `entry`.
+    pub(crate) async fn act_on_entry<T: Send + 'static>(
+        self: &Arc<Self>,
+        caller: &Caller,
+        run: &RunId,
+        entry: Option<String>,
+        act: impl FnOnce(&mut LockedTeam<'_>, &RunId) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (actor, id) = (caller.actor()?, run.clone());
-        self.change_team(run.team(), move |team| {
+        self.change_team_with(run.team(), entry.map(|entry| (id.clone(), entry)), move |team| {
             team.may_see(&actor, &id)?;
             team.may_act_as(&actor, &id)?;
             act(team, &id)

@@ -3,23 +3,26 @@
 //! A call first waits for a poll of the store's change counters that began after the call arrived,
 //! so the cache is as fresh as a read of the store. Calls that arrive together share one poll.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
 use super::Slots;
 use super::queue::Queue;
-use crate::store::{ChangeCounters, ChangeStamp, PollConnection, Store};
+use crate::store::{ChangeCounters, ChangeStamp, EVERY_HOST, PollConnection, Store};
 use crate::{Error, Result};
 
 /// The longest that a subscriber waits to learn of another process's commit.
 const POLL_EVERY: Duration = Duration::from_millis(100);
 /// A group commit has the write lock while it waits for a poll, so that wait has a timeout.
 const CALLERS_WAIT_MAX: Duration = Duration::from_millis(5);
+const HOST_CHANGES_MAX: usize = 10_000;
 
 part! {
     /// Tells this process what any process has committed.
@@ -34,6 +37,8 @@ part! {
         /// The change stamp from before the last poll, if that poll worked.
         polled_stamp: watch::Sender<Option<ChangeStamp>>,
         is_failing: AtomicBool,
+        /// The counter `hosts` when each host's runs last changed.
+        host_changes: Mutex<HashMap<String, i64>>,
     }
 }
 
@@ -70,6 +75,12 @@ impl ChangeFeed {
         self.counters.subscribe()
     }
 
+    /// Whether the runs that need `host` may have changed since the counter `hosts` was `since`.
+    pub(crate) fn has_host_changed(&self, host: &str, since: i64) -> bool {
+        let changes = self.host_changes.lock();
+        [host, EVERY_HOST].iter().any(|name| changes.get(*name).is_some_and(|at| *at > since))
+    }
+
     fn request_poll(self: &Arc<Self>) -> oneshot::Receiver<Result<ChangeCounters>> {
         let (sender, receiver) = oneshot::channel();
         if self.waiting.push(sender) {
@@ -96,6 +107,16 @@ impl ChangeFeed {
         let (counters, team_versions) = self.store.poll_changes(&mut connection, after).await?;
         for (team, version, is_live) in team_versions {
             self.slots.note(&team, version, is_live);
+        }
+        let known = self.counters.borrow().hosts;
+        if counters.hosts != known {
+            let changes = self.store.abort_on_outage(self.store.host_changes(known)).await?;
+            let mut host_changes = self.host_changes.lock();
+            // Hosts come and go, so their names must not pile up.
+            if host_changes.len() > HOST_CHANGES_MAX {
+                *host_changes = [(EVERY_HOST.to_owned(), counters.hosts)].into();
+            }
+            host_changes.extend(changes);
         }
         self.last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
         self.counters.send_if_modified(|known| std::mem::replace(known, counters) != counters);

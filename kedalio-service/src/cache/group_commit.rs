@@ -22,6 +22,8 @@ type Act = Box<dyn FnOnce(Result<&mut LockedTeam<'_>>) + Send>;
 
 pub(super) struct Job {
     handle: SlotHandle,
+    /// The ledger entry that the act names, which the team may have archived.
+    entry: Option<(RunId, String)>,
     act: Act,
     /// Whether what the act did is in the store.
     committed: oneshot::Sender<Result<()>>,
@@ -83,6 +85,15 @@ impl TeamCache {
         id: &TeamId,
         act: impl FnOnce(&mut LockedTeam<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.change_team_with(id, None, act).await
+    }
+
+    pub(super) async fn change_team_with<T: Send + 'static>(
+        self: &Arc<Self>,
+        id: &TeamId,
+        entry: Option<(RunId, String)>,
+        act: impl FnOnce(&mut LockedTeam<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let handle = self.slots.handle_on(id);
         // A load can be long, and inside a commit everybody would wait for it.
         if let Ok(mut entry) = handle.cached().try_lock() {
@@ -90,7 +101,7 @@ impl TeamCache {
         }
         let ((acted, result), (committed, outcome)) = (oneshot::channel(), oneshot::channel());
         let act: Act = Box::new(|locked| drop(acted.send(locked.and_then(act))));
-        self.enqueue(Job { handle, act, committed });
+        self.enqueue(Job { handle, entry, act, committed });
         outcome.await.map_err(|_| Error::Interrupted)??;
         result.await.map_err(|_| Error::Interrupted)?
     }
@@ -138,6 +149,8 @@ impl TeamCache {
         let has_caps = team_rows.values().any(|row| row.has_caps);
         let mut spending =
             if has_caps { transaction.spending().await? } else { Spending::default() };
+        let named = jobs.values().flatten().filter_map(|job| job.entry.clone()).collect();
+        let mut archived = transaction.archived_entries(named).await?;
         let mut changed = Vec::new();
         for (handle, jobs) in handles.iter().zip(jobs.values_mut()) {
             let mut entry = handle.cached().lock().await;
@@ -148,6 +161,9 @@ impl TeamCache {
                 entry.take_if(|cached| cached.stored.version > row.version);
                 self.refresh(handle, &mut entry, row.version).await?;
                 let mut cached = entry.take().expect("it has just been loaded");
+                for recalled in archived.extract_if(.., |it| *it.run.team() == handle.id) {
+                    cached.stored.team.recall(recalled);
+                }
                 let events = self.run_jobs(&mut cached, row, &mut spending, jobs, waiting).await?;
                 Ok::<_, Error>((cached, row, events))
             };

@@ -21,7 +21,7 @@ use tokio::time::timeout_at;
 
 pub(crate) use self::feed::ChangeFeed;
 use self::group_commit::Job;
-use self::queue::Queue;
+pub(crate) use self::queue::Queue;
 pub(crate) use self::slots::Slots;
 use self::slots::{CachedTeam, PolicyRevision, SlotHandle};
 use crate::clock::{now, wait_until};

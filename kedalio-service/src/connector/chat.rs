@@ -23,7 +23,7 @@ use serde::Serialize;
 
 use super::{Connector, random_id};
 use crate::clock::now;
-use crate::{Caller, Error, InUse, NamedThing, NotFound, RequestFilter, Result};
+use crate::{Caller, Error, InUse, NamedThing, NotFound, QueuePage, Result};
 
 /// How many teams that have ended a listing has.
 const ENDED_SHOWN: u32 = 5;
@@ -42,8 +42,10 @@ pub struct Chat {
 /// What only the owner can answer.
 #[derive(Debug)]
 pub struct AwaitingOwner {
-    /// Agents' calls.
+    /// Agents' calls, the serious ones first.
     pub requests: Vec<Request>,
+    /// How many more there are.
+    pub more_requests: usize,
     /// Changes that give up a safeguard.
     pub changes: Vec<PendingChange>,
     /// Proposed work.
@@ -98,9 +100,10 @@ impl Chat {
 
     /// What waits for the owner.
     pub async fn awaiting_owner(&self) -> Result<AwaitingOwner> {
-        let filter = RequestFilter::awaiting_owner();
+        let queue = self.connector.requests.for_owner(&self.caller, QueuePage::default()).await?;
         Ok(AwaitingOwner {
-            requests: self.connector.requests.list(&self.caller, &filter).await?,
+            more_requests: queue.total.saturating_sub(queue.requests.len()),
+            requests: queue.requests,
             changes: self.connector.pending_changes.list(&self.caller).await?,
             proposals: self.connector.pending_proposals(&self.caller).await?,
         })

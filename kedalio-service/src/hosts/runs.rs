@@ -63,8 +63,10 @@ impl Hosts {
             let items = host.assignable_runs(runs, &self.settings.vault_accounts().await?);
             // A change of settings answers the call too, since the next may have to be shorter.
             let tag = Digest::of(&(&items, &host.settings)).as_str().to_owned();
-            let changed =
-                counters.wait_for(|latest| (latest.hosts, latest.rules) != (hosts, rules));
+            let changed = counters.wait_for(|latest| {
+                latest.rules != rules
+                    || latest.hosts != hosts && self.feed.has_host_changed(name, hosts)
+            });
             if seen != Some(&tag) || timeout_at(until, changed).await.is_err() {
                 return Ok(HostRuns { tag, items });
             }

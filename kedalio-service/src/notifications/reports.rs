@@ -103,7 +103,8 @@ impl Notifications {
         for id in ids {
             teams.push(self.reported_team(id).await?);
         }
-        let requests = store.requests(&RequestFilter::awaiting_owner(), u32::MAX).await?;
+        let requests =
+            store.requests(&RequestFilter::awaiting_owner(), u32::MAX, usize::MAX).await?;
 
         let mut report = Report::new((since, until), &entries, teams, &requests);
         for id in store.startable_assignments().await? {

@@ -14,9 +14,16 @@ impl Projects {
     /// The rules that [`Projects::allow_always`] would add. Empty if none would help.
     pub async fn rules_for(&self, caller: &Caller, id: &RequestId) -> Result<Vec<String>> {
         caller.owner()?;
-        self.cache
-            .read_team(id.team(), |team| Ok(team.project_rules_for(id)?.unwrap_or_default()))
-            .await
+        Ok(self.project_and_rules(id).await?.map(|(_, rules)| rules).unwrap_or_default())
+    }
+
+    async fn project_and_rules(&self, id: &RequestId) -> Result<Option<(String, Vec<String>)>> {
+        let known = self.cache.read_team(id.team(), |team| Ok(team.request(id)?.clone()));
+        let request = self.store.whole_request(known.await?).await?;
+        let found = self.cache.read_known_team(id.team(), |team| {
+            Ok(team.project().map(str::to_owned).zip(team.project_rules_for(&request)))
+        });
+        found.await
     }
 
     /// Whether a request waits for want of a rule that its project has got since.
@@ -26,22 +33,16 @@ impl Projects {
         {
             return Ok(false);
         }
-        let rules = self
-            .cache
-            .read_team(request.id.team(), |team| Ok(team.project_rules_for(&request.id)?));
+        let rules =
+            self.cache.read_team(request.id.team(), |team| Ok(team.project_rules_for(request)));
         Ok(rules.await?.is_some_and(|rules| rules.is_empty()))
     }
 
     /// Lets the request's project make such calls, and allows the request if it still waits.
     pub async fn allow_always(&self, caller: &Caller, id: &RequestId) -> Result<Request> {
         caller.owner()?;
-        let found = self.cache.read_team(id.team(), |team| {
-            let found = team.project().map(str::to_owned).zip(team.project_rules_for(id)?);
-            Ok(found.ok_or_else(|| {
-                Refusal::from(InvalidInput::NoProjectRule { request: id.clone() })
-            })?)
-        });
-        let (project, rules) = found.await?;
+        let none = || Refusal::from(InvalidInput::NoProjectRule { request: id.clone() });
+        let (project, rules) = self.project_and_rules(id).await?.ok_or_else(none)?;
         // The rules come first, so that the agent's next call finds them.
         self.add_allow_rules(caller, &project, rules).await?;
         let request = id.clone();
@@ -52,7 +53,7 @@ impl Projects {
             }
             Ok(team.request(&request)?.clone())
         });
-        answered.await
+        self.store.whole_request(answered.await?).await
     }
 
     /// Lets a project's programs connect to exactly this host.

@@ -1,11 +1,14 @@
 //! Reading, awaiting and answering requests.
 
+mod queue;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use kedalio_api::{PassUp, RequestAnswer};
 use kedalio_core::{Actor, Answer, Command, Passkey, Refusal, Request, RequestId, RequestState};
 
+pub use self::queue::{OwnerQueue, QueuePage};
 use crate::cache::{TeamCache, wait_if};
 use crate::clock::now;
 use crate::store::{ChallengeBinding, Store};
@@ -13,6 +16,8 @@ use crate::{Auth, Caller, Challenge, Error, RequestFilter, Result, Settings, Sig
 
 /// The most requests that one listing gives.
 const PAGE_MAX: u32 = 500;
+/// A listing also ends with the request that takes it past this size.
+const PAGE_BYTES_MAX: usize = 2 << 20;
 
 part! {
     /// Requests that wait for an answer.
@@ -33,7 +38,7 @@ impl Requests {
             let request = team.request(id)?.clone();
             Ok(wait_if(request.state == RequestState::Pending, request))
         });
-        watched.await
+        self.store.whole_request(watched.await?).await
     }
 
     /// Waits up to `timeout` for a request's end, on behalf of its call. Once that call has waited
@@ -60,7 +65,7 @@ impl Requests {
         if request.blocks_call() && defer_at.is_some_and(|at| at <= now()) {
             return self.defer(caller, id).await;
         }
-        Ok(request)
+        self.store.whole_request(request).await
     }
 
     /// Says that a request's call waits no longer.
@@ -71,13 +76,13 @@ impl Requests {
             team.handle(Command::Defer { request: request.clone() })?;
             Ok(team.request(&request)?.clone())
         });
-        changed.await
+        self.store.whole_request(changed.await?).await
     }
 
     /// Requests of all teams, the newest first.
     pub async fn list(&self, caller: &Caller, filter: &RequestFilter) -> Result<Vec<Request>> {
         caller.owner()?;
-        self.store.requests(filter, PAGE_MAX).await
+        self.store.requests(filter, PAGE_MAX, PAGE_BYTES_MAX).await
     }
 
     /// Answers a request. No token is a passkey, so a serious one can only be denied here.
@@ -110,7 +115,7 @@ impl Requests {
             team.handle(command)?;
             Ok(team.request(&request)?.clone())
         });
-        changed.await
+        self.store.whole_request(changed.await?).await
     }
 
     /// The challenge whose answer allows this one request.

@@ -19,7 +19,7 @@ impl Runs {
     ) -> Result<Allowance> {
         let price = self.settings.price(&model).await?;
         let (name, boxed) = (id.clone(), Box::new(price.clone()));
-        let held = self.cache.act_as(caller, run, move |team, run| {
+        let held = self.cache.act_on_entry(caller, run, Some(id.clone()), move |team, run| {
             let command = Command::HoldCall { run: run.clone(), id, bound, price: boxed };
             let Err(error) = team.handle(command) else { return Ok(team.held(run, &name)?) };
             match error.refusal() {

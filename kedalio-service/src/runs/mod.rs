@@ -306,7 +306,11 @@ impl Runs {
         command: impl FnOnce(RunId) -> Command,
     ) -> Result<RunView> {
         let command = command(run.clone());
-        self.cache.act_as(caller, run, |team, run| team.handle_for(run, command)).await
+        let entry = match &command {
+            Command::Hold { id, .. } | Command::SettleCall { id, .. } => Some(id.clone()),
+            _ => None,
+        };
+        self.cache.act_on_entry(caller, run, entry, |team, run| team.handle_for(run, command)).await
     }
 
     /// Gives a command that names its sender, whose authority the core then checks.

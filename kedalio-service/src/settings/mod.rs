@@ -4,12 +4,14 @@
 
 mod public_url;
 
+use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use kedalio_api::{
-    Account, ApiRefusal, Fleet, HostSettings, HostView, Preferences, Presence, Project, PublicUrl,
+    Account, ApiRefusal, Fleet, HostReport, HostSettings, HostView, Preferences, Presence, Project,
+    PublicUrl,
 };
 use kedalio_core::metering::Price;
 use kedalio_core::time::{Language, Zone};
@@ -74,7 +76,15 @@ impl Settings {
             return Ok(Governance { restrictions: vec![owner_rules], ..Governance::default() });
         };
         let project = self.project_of_team(name).await?;
-        Ok(self.fleet().await?.governance(&project, owner_rules, host))
+        // Accounts that the project lists may be those of any host.
+        let fleet = match host.filter(|_| project.accounts.is_empty()) {
+            Some(host) => {
+                let hosts = Vec::from_iter(self.find_host(host).await?);
+                Fleet { hosts, vault: self.vault_accounts().await? }
+            }
+            None => self.fleet().await?,
+        };
+        Ok(fleet.governance(&project, owner_rules, host))
     }
 
     /// The project that a team names, or what it was when it was removed.
@@ -88,34 +98,34 @@ impl Settings {
 
     /// All hosts, and the vault's accounts.
     pub async fn fleet(&self) -> Result<Fleet> {
-        let mut hosts = Vec::new();
-        for (name, presence) in self.store.hosts().await? {
-            hosts.push(self.host_view(name, presence).await?);
+        let mut settings = HashMap::<_, HostSettings>::from_iter(self.store.settings().await?);
+        let mut reports = HashMap::<_, HostReport>::from_iter(self.store.settings().await?);
+        let mut runs = HashMap::<_, Vec<_>>::new();
+        for (host, run) in self.store.runs_by_host().await? {
+            runs.entry(host).or_default().push(run);
         }
+        let view = |(name, presence): (String, _)| {
+            let known = (settings.remove(&name), reports.remove(&name));
+            let runs = runs.remove(&name).unwrap_or_default();
+            host_view(name, presence, known, &runs)
+        };
+        let hosts = self.store.hosts().await?.into_iter().map(view).collect();
         Ok(Fleet { hosts, vault: self.vault_accounts().await? })
     }
 
     pub(crate) async fn host(&self, name: &str) -> Result<HostView> {
-        let found = self.store.hosts().await?.into_iter().find(|(known, _)| known == name);
-        let (name, presence) =
-            found.ok_or_else(|| ApiRefusal::UnknownHost { name: name.into() })?;
-        self.host_view(name, presence).await
+        let unknown = || ApiRefusal::UnknownHost { name: name.into() }.into();
+        self.find_host(name).await?.ok_or_else(unknown)
+    }
+
+    async fn find_host(&self, name: &str) -> Result<Option<HostView>> {
+        let Some(presence) = self.store.host(name).await? else { return Ok(None) };
+        let known = (self.store.setting(name).await?, self.store.setting(name).await?);
+        Ok(Some(host_view(name.to_owned(), presence, known, &self.store.runs_of_host(name).await?)))
     }
 
     pub(crate) async fn host_settings(&self, name: &str) -> Result<HostSettings> {
         Ok(self.store.setting(name).await?.unwrap_or_default())
-    }
-
-    async fn host_view(&self, name: String, presence: Presence) -> Result<HostView> {
-        let settings = self.host_settings(&name).await?;
-        Ok(HostView {
-            report: self.store.setting(&name).await?.unwrap_or_default(),
-            is_online: presence.is_online(&settings, now()),
-            heard_at: presence.heard_at,
-            teams: HostRun::active_teams(&self.store.runs_of_host(&name).await?).len() as u32,
-            settings,
-            name,
-        })
     }
 
     /// The accounts in the vault, without their keys.
@@ -174,4 +184,21 @@ pub fn machine_preferences() -> Preferences {
     let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable);
     let language = locale.and_then(|locale| locale.parse().ok());
     Preferences::new(zone.unwrap_or_else(Zone::utc), language.unwrap_or_default())
+}
+
+fn host_view(
+    name: String,
+    presence: Presence,
+    (settings, report): (Option<HostSettings>, Option<HostReport>),
+    runs: &[HostRun],
+) -> HostView {
+    let settings = settings.unwrap_or_default();
+    HostView {
+        report: report.unwrap_or_default(),
+        is_online: presence.is_online(&settings, now()),
+        heard_at: presence.heard_at,
+        teams: HostRun::active_teams(runs).len() as u32,
+        settings,
+        name,
+    }
 }

@@ -4,11 +4,13 @@
 //! the migrations that open an old store open an old backup too, and it suits either database.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::Path;
 
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
+use tempfile::NamedTempFile;
 
 use super::query::{Cell, execute_rows};
 use super::{ChangeCounters, Database, Store, advance, migrations};
@@ -19,7 +21,8 @@ use crate::{Error, InUse, Result};
 const COUNT_WORK: &str = "SELECT (SELECT COUNT(*) FROM teams) + (SELECT COUNT(*) FROM settings
     WHERE kind NOT IN ('clock', 'first_run', 'host', 'own_host', 'preferences', 'public_url'))";
 /// The tables that can have rows before that. A restore replaces these, and no other.
-const BOOTSTRAP_TABLES: [&str; 5] = ["counters", "hosts", "settings", "sign_in_codes", "tokens"];
+const BOOTSTRAP_TABLES: [&str; 6] =
+    ["counters", "host_changes", "hosts", "settings", "sign_in_codes", "tokens"];
 
 /// The tables and columns whose JSON can have a sealed secret.
 const SEALED_COLUMNS: [(&str, &str); 4] =
@@ -37,10 +40,17 @@ struct Table {
 }
 
 impl Archive {
-    /// Brings a copy of a backup to this version's format.
-    pub(crate) async fn open(file: &Path) -> Result<Self> {
-        migrations::refuse_newer(&Database::Sqlite(file.to_owned())).await?;
-        Self::migrated(file, None).await
+    /// Has `fill` write a copy of a backup, and brings that to this version's format. The copy has
+    /// no name, so no end of this process leaves it behind.
+    pub(crate) async fn open(
+        empty: NamedTempFile,
+        fill: impl FnOnce(&File) -> Result<()>,
+    ) -> Result<Self> {
+        let database = Database::Sqlite(empty.path().to_owned());
+        let mut connection = database.options("rw")?.connect().await?;
+        fill(&empty.into_file())?;
+        migrations::check(migrations::last_migration(&database, &mut connection).await?)?;
+        Self::migrated(connection, None).await
     }
 
     /// Fills an empty file with the data of one moment, while servers go on writing. It keeps the
@@ -50,7 +60,8 @@ impl Archive {
         let Some((mut connection, last @ 1..)) = migrations::inspect(database).await? else {
             return Ok(None);
         };
-        let mut archive = Self::migrated(file, Some(last)).await?;
+        let copy = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
+        let mut archive = Self::migrated(copy, Some(last)).await?;
         let tables = archive.tables().await?;
         let mut source = connection.begin_with(database.begin_reading()).await?;
         if migrations::last_migration(database, &mut source).await? != last {
@@ -81,9 +92,8 @@ impl Archive {
         query!("SELECT key FROM vault_keys").parsed(&mut self.0).await
     }
 
-    /// Opens a file with the store's tables. Nothing is synced to the disk.
-    async fn migrated(file: &Path, last: Option<i64>) -> Result<Self> {
-        let mut connection = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
+    /// Gives a file the store's tables. Nothing is synced to the disk.
+    async fn migrated(mut connection: AnyConnection, last: Option<i64>) -> Result<Self> {
         let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
         sqlx::raw_sql(setup).execute(&mut connection).await?;
         migrations::migrate(&mut connection, last).await?;

@@ -9,20 +9,25 @@ use crate::Result;
 
 impl Store {
     /// Leaves out the numbers that are taken, and drops the steps that are now too far back.
-    pub(crate) async fn add_steps(&self, run: &RunId, steps: &[Step]) -> Result<()> {
-        let Some(last) = steps.iter().map(|step| step.number).max() else { return Ok(()) };
-        let row = |step: &Step| {
-            let headline = step.content.headline();
-            [run.to_string().into(), step.number.into(), headline.into(), to_json(step).into()]
-        };
+    pub(crate) async fn add_steps(&self, of_runs: &[(RunId, Vec<Step>)]) -> Result<()> {
+        let mut rows = Vec::new();
+        for (run, steps) in of_runs {
+            rows.extend(steps.iter().map(|step| {
+                let headline = step.content.headline();
+                [run.to_string().into(), step.number.into(), headline.into(), to_json(step).into()]
+            }));
+        }
         // Nothing depends on these rows, so they need not wait for the lock.
         let mut transaction = self.writer.begin().await?;
         let sql =
             "INSERT INTO steps (run, number, headline, body) VALUES {rows} ON CONFLICT DO NOTHING";
-        execute_rows(&mut transaction, sql, steps.iter().map(row).collect()).await?;
-        if let Some(too_old) = last.checked_sub(STEPS_MAX) {
-            let sql = "DELETE FROM steps WHERE run = $1 AND number <= $2";
-            query!(sql, run.to_string(), too_old).run(&mut *transaction).await?;
+        execute_rows(&mut transaction, sql, rows).await?;
+        for (run, steps) in of_runs {
+            let last = steps.iter().map(|step| step.number).max().unwrap_or_default();
+            if let Some(too_old) = last.checked_sub(STEPS_MAX) {
+                let sql = "DELETE FROM steps WHERE run = $1 AND number <= $2";
+                query!(sql, run.to_string(), too_old).run(&mut *transaction).await?;
+            }
         }
         Ok(transaction.commit().await?)
     }

@@ -107,6 +107,9 @@ impl Database {
                     _ => DatabaseError::DatabaseUnreachable { cause },
                 }))
             }
+            Err(sqlx::Error::Database(cause)) if cause.message().contains("extra_float_digits") => {
+                Err(DatabaseError::PoolRefusesDriver.into())
+            }
             connected => Ok(connected?),
         }
     }

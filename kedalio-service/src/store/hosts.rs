@@ -4,14 +4,26 @@ use kedalio_api::Presence;
 use kedalio_core::{HostRun, RunId, Team, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Store, advance, to_json};
+use super::query::Statement;
+use super::{Store, advance, from_json, to_json};
 use crate::Result;
 use crate::clock::now;
 
+/// No host has this name.
+pub(crate) const EVERY_HOST: &str = "";
+
 impl Store {
     pub(crate) async fn hosts(&self) -> Result<Vec<(String, Presence)>> {
-        let sql = "SELECT name, heard_at, has_left FROM hosts ORDER BY name";
-        let rows: Vec<(String, Option<i64>, i64)> = query!(sql).rows(&self.readers).await?;
+        self.presences(query!("SELECT name, heard_at, has_left FROM hosts ORDER BY name")).await
+    }
+
+    pub(crate) async fn host(&self, name: &str) -> Result<Option<Presence>> {
+        let select = query!("SELECT name, heard_at, has_left FROM hosts WHERE name = $1", name);
+        Ok(self.presences(select).await?.pop().map(|(_, presence)| presence))
+    }
+
+    async fn presences(&self, select: Statement) -> Result<Vec<(String, Presence)>> {
+        let rows: Vec<(String, Option<i64>, i64)> = select.rows(&self.readers).await?;
         let presence = |(name, heard_at, has_left): (String, Option<i64>, i64)| {
             let heard_at = heard_at.and_then(Timestamp::from_timestamp_micros);
             (name, Presence { heard_at, has_left: has_left != 0 })
@@ -33,7 +45,10 @@ impl Store {
     pub(crate) async fn remove_host(&self, name: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
         query!("DELETE FROM hosts WHERE name = $1", name).run(transaction.connection()).await?;
-        advance(transaction.connection(), "hosts", 1).await?;
+        query!("DELETE FROM host_changes WHERE host = $1", name)
+            .run(transaction.connection())
+            .await?;
+        note_change(transaction.connection(), None).await?;
         transaction.commit().await
     }
 
@@ -46,6 +61,19 @@ impl Store {
     /// The runs that need this host and no other.
     pub(crate) async fn runs_of_host(&self, host: &str) -> Result<Vec<HostRun>> {
         query!("SELECT body FROM hosted_runs WHERE host = $1", host).bodies(&self.readers).await
+    }
+
+    /// The runs that have a host, each with that host.
+    pub(crate) async fn runs_by_host(&self) -> Result<Vec<(String, HostRun)>> {
+        let sql = "SELECT host, body FROM hosted_runs WHERE host IS NOT NULL";
+        let rows: Vec<(String, String)> = query!(sql).rows(&self.readers).await?;
+        rows.into_iter().map(|(host, body)| Ok((host, from_json(&body)?))).collect()
+    }
+
+    /// The hosts whose runs have changed since the counter `hosts` was `after`, with its value then.
+    pub(crate) async fn host_changes(&self, after: i64) -> Result<Vec<(String, i64)>> {
+        let sql = "SELECT host, number FROM host_changes WHERE number > $1";
+        query!(sql, after).rows(&self.readers).await
     }
 
     /// Whether a host that may still come has work to push to the project's repository.
@@ -71,7 +99,15 @@ pub(super) async fn list_hosted_run(
         None => query!("DELETE FROM hosted_runs WHERE id = $1", id.to_string()),
     };
     if statement.changes_rows(&mut *connection).await? {
-        advance(connection, "hosts", 1).await?;
+        note_change(connection, team.host()).await?;
     }
     Ok(())
+}
+
+/// Wakes the poll of one host, or of all.
+async fn note_change(connection: &mut AnyConnection, host: Option<&str>) -> Result<()> {
+    let number = advance(connection, "hosts", 1).await?;
+    let sql = "INSERT INTO host_changes (host, number) VALUES ($1, $2)
+               ON CONFLICT (host) DO UPDATE SET number = excluded.number";
+    query!(sql, host.unwrap_or(EVERY_HOST), number).run(connection).await
 }

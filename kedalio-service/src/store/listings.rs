@@ -7,6 +7,9 @@ use sqlx::AssertSqlSafe;
 use super::{Store, from_json, instant, parse};
 use crate::Result;
 
+/// A stream that nobody reads keeps one batch of events in memory.
+const EVENT_BYTES_MAX: usize = 128 << 10;
+
 /// Which requests to list.
 #[derive(Clone, Debug, Default)]
 pub struct RequestFilter {
@@ -61,6 +64,7 @@ impl Store {
         &self,
         filter: &RequestFilter,
         limit: u32,
+        bytes_max: usize,
     ) -> Result<Vec<Request>> {
         // A condition that might not apply would keep the database from its indexes.
         let state = if filter.state.is_some() { "state = $1" } else { "$1 IS NULL" };
@@ -74,7 +78,8 @@ impl Store {
         let holder = filter.holder.as_ref().map(Actor::to_string);
         let before = filter.before.as_ref().map(RequestId::to_string);
         let select = query!(AssertSqlSafe(sql), state, filter.team.as_ref(), holder, before, limit);
-        select.bodies(&self.readers).await
+        let bodies: Vec<(String,)> = select.rows_within(&self.readers, bytes_max).await?;
+        bodies.iter().map(|(body,)| from_json(body)).collect()
     }
 
     pub(crate) async fn precedents(&self, project: &str, limit: u32) -> Result<Vec<Request>> {
@@ -95,13 +100,14 @@ impl Store {
         after: i64,
         limit: u32,
     ) -> Result<Vec<(i64, TeamEvent)>> {
-        let all = "SELECT id, team, body FROM events WHERE id > $1 ORDER BY id LIMIT $2";
+        let all = "SELECT body, id, team FROM events WHERE id > $1 ORDER BY id LIMIT $2";
         let one =
-            "SELECT id, team, body FROM events WHERE id > $1 AND team = $3 ORDER BY id LIMIT $2";
+            "SELECT body, id, team FROM events WHERE id > $1 AND team = $3 ORDER BY id LIMIT $2";
         let select =
             team.map_or_else(|| query!(all, after, limit), |team| query!(one, after, limit, team));
-        let rows: Vec<(i64, String, String)> = select.rows(&self.readers).await?;
-        let event = |(id, team, body): &(i64, String, String)| {
+        let rows: Vec<(String, i64, String)> =
+            select.rows_within(&self.readers, EVENT_BYTES_MAX).await?;
+        let event = |(body, id, team): &(String, i64, String)| {
             Ok((*id, TeamEvent { team: parse(team)?, event: from_json(body)? }))
         };
         rows.iter().map(event).collect()

@@ -7,6 +7,7 @@
 #[macro_use]
 mod query;
 
+mod archive;
 mod assignments;
 mod backup;
 mod challenges;
@@ -60,6 +61,7 @@ pub(crate) use self::connections::{Consent, Credential, CredentialKind, Grant};
 pub(crate) use self::counters::{ChangeCounters, PollConnection};
 pub(crate) use self::database::Database;
 pub use self::database::PostgresUrl;
+pub(crate) use self::hosts::EVERY_HOST;
 pub use self::listings::RequestFilter;
 use self::outages::Outages;
 pub(crate) use self::outbox::{Channel, Ntfy, OutboxEntry, StoredChannel, WebPushChannel};

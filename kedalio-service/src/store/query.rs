@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 use std::str::FromStr;
 
+use futures_util::TryStreamExt;
 use kedalio_core::assignment::AssignmentId;
 use kedalio_core::{TeamId, Timestamp};
 use serde::de::DeserializeOwned;
@@ -81,6 +82,22 @@ impl Statement {
         executor: impl AnyExecutor<'_>,
     ) -> Result<Vec<T>> {
         self.0.fetch_all(executor).await?.iter().map(|row| Ok(T::from_row(row)?)).collect()
+    }
+
+    /// Its first rows, as far as the one with which their first column passes `bytes_max`.
+    pub(super) async fn rows_within<T: for<'r> FromRow<'r, AnyRow>>(
+        self,
+        executor: impl AnyExecutor<'_>,
+        bytes_max: usize,
+    ) -> Result<Vec<T>> {
+        let (mut stream, mut rows, mut bytes) = (self.0.fetch(executor), Vec::new(), 0);
+        while bytes <= bytes_max
+            && let Some(row) = stream.try_next().await?
+        {
+            bytes += row.try_get::<&str, _>(0)?.len();
+            rows.push(T::from_row(&row)?);
+        }
+        Ok(rows)
     }
 
     /// For a statement with at most one row. It is read to its end, so that a write is complete.

@@ -33,6 +33,7 @@ impl Store {
         for sql in [
             "DELETE FROM events WHERE team = $1",
             "DELETE FROM snapshots WHERE team = $1",
+            "DELETE FROM ledger_entries WHERE team = $1",
             "DELETE FROM requests WHERE team = $1",
             "DELETE FROM follow_ups WHERE team = $1",
             "DELETE FROM spend_totals WHERE team = $1",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use kedalio_core::assignment::Firing;
-use kedalio_core::{Event, RunId, Team, TeamId, Usd};
+use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Usd};
 use sqlx::FromRow;
 
 use super::query::fetch_rows;
@@ -53,6 +53,10 @@ impl StoredTeam {
         let booked = team.spent_by_run().map(|(run, spent)| (run.clone(), spent)).collect();
         Self { team, version, booked, snapshot_bytes, bytes_since_snapshot }
     }
+
+    fn has_outgrown_snapshot(&self) -> bool {
+        self.bytes_since_snapshot > self.snapshot_bytes.max(SNAPSHOT_AFTER_BYTES)
+    }
 }
 
 impl Store {
@@ -78,6 +82,10 @@ impl Store {
 
     /// Applies the events that a copy of a team lacks.
     pub(crate) async fn catch_team_up(&self, stored: StoredTeam) -> Result<StoredTeam> {
+        // Whoever stored those events has taken a snapshot, which lacks what has ended.
+        if stored.has_outgrown_snapshot() {
+            return self.load_team(stored.team.id()).await;
+        }
         let (events, bytes) = self.events_of_team(stored.team.id(), stored.version).await?;
         let team = stored.team.continued(&events).map_err(Error::damaged)?;
         let version = stored.version + events.len() as i64;
@@ -147,7 +155,14 @@ impl Transaction {
         for (TeamChange { stored, events, .. }, bytes) in changes.iter_mut().zip(sizes) {
             stored.version += events.len() as i64;
             stored.bytes_since_snapshot += bytes;
-            if stored.bytes_since_snapshot > stored.snapshot_bytes.max(SNAPSHOT_AFTER_BYTES) {
+            // An ended team is loaded for every list that shows it.
+            let ends = |event: &Event| matches!(event.kind, EventKind::RunEnded { .. });
+            let has_just_ended = !stored.team.is_live() && events.iter().any(ends);
+            if let Some(first) =
+                events.first().filter(|_| has_just_ended || stored.has_outgrown_snapshot())
+            {
+                // What these events have ended is still read for their notifications.
+                self.archive(&mut stored.team, first.at).await?;
                 self.take_snapshot(stored).await?;
             }
         }

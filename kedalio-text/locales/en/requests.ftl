@@ -1,5 +1,7 @@
 ## The question
 
+requests-more = { $count } more
+requests-no-more = No more requests wait for you.
 requests-title = Requests
 requests-waiting = Waiting for you
 requests-asks-run = { $agent } asks to run a command

@@ -1,5 +1,10 @@
 ## The question
 
+requests-more = { $count ->
+    [one] Un’altra
+   *[other] Altre { $count }
+}
+requests-no-more = Nessun’altra richiesta ti aspetta.
 requests-title = Richieste
 requests-waiting = Aspetta te
 requests-asks-run = { $agent } chiede di eseguire un comando

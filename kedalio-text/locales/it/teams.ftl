@@ -62,6 +62,11 @@ teams-took = durata { $span }
 teams-estimated = { $amount } stimati
 teams-chart = La spesa è salita a { $amount } tra { $from } e { $to }.
 teams-chart-caption = Spesa nel tempo
+teams-all-agents = Tutti i { $count } agenti
+teams-more-agents = { $count ->
+    [one] Un altro
+   *[other] Altri { $count }
+}
 teams-tree = Agenti
 teams-waits-for-host = La squadra aspetta un host.
 teams-no-host = Non se n’è ancora collegato nessuno.

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use kedalio_api::{RequestAnswer, lacks_project_rule};
 use kedalio_core::{Answer, Refusal, Request, RequestId};
+use kedalio_service::QueuePage;
 use kedalio_text::t;
 use maud::{Markup, html};
 
-use super::{Teams, call, for_owner_filter};
+use super::{Teams, call};
 use crate::labels::agent_name;
 use crate::ui::{self, Form, Page, PageError, PageResult, Path};
 
@@ -26,7 +27,9 @@ pub(super) async fn offer(
     project: Option<&str>,
 ) -> PageResult<Markup> {
     let mut covered = Vec::new();
-    for request in page.service.requests().list(&page.caller, &for_owner_filter(None)).await? {
+    for request in
+        page.service.requests().for_owner(&page.caller, QueuePage::default()).await?.requests
+    {
         if page.service.projects().now_covers(&page.caller, &request).await? {
             covered.push(request);
         }
@@ -35,7 +38,6 @@ pub(super) async fn offer(
     covered.retain(|request| {
         teams.get(request).is_some_and(|team| team.project.as_deref() == project)
     });
-    covered.reverse();
     Ok(html! {
         @if !covered.is_empty() {
             form.card.calling.warn.stack #covered method="post" action={ "/requests/" (shown) "/covered" } {

@@ -6,6 +6,7 @@ mod covered;
 mod detail;
 mod history;
 mod question;
+mod queue;
 mod reasons;
 mod teams;
 
@@ -17,6 +18,7 @@ use maud::{Markup, html};
 
 pub(crate) use self::answer::Origin;
 pub(crate) use self::call::shortened;
+pub(crate) use self::queue::{for_owner, more_link};
 pub(crate) use self::reasons::reason;
 pub(crate) use self::teams::Teams;
 use crate::labels::{self, agent_name};
@@ -27,28 +29,10 @@ const REASONS_ON_CARD: usize = 3;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
+        .route("/requests", get(queue::show))
         .route("/requests/{id}", get(detail::show).post(detail::answer))
         .route("/requests/{id}/rule", post(detail::make_rule))
         .route("/requests/{id}/covered", post(covered::allow))
-}
-
-/// The requests that wait for the owner, the oldest first, so that a new one displaces none.
-pub(crate) async fn for_owner(page: &Page, team: Option<&TeamId>) -> PageResult<Vec<Request>> {
-    let mut requests = page.service.requests().list(&page.caller, &for_owner_filter(team)).await?;
-    requests.sort_by_key(|request| request.trail.last().map(|step| step.at));
-    for request in &mut requests {
-        covered::update_reasons(page, request).await?;
-    }
-    Ok(requests)
-}
-
-fn for_owner_filter(team: Option<&TeamId>) -> RequestFilter {
-    RequestFilter {
-        state: Some(RequestState::Pending),
-        holder: Some(Actor::Owner),
-        team: team.cloned(),
-        before: None,
-    }
 }
 
 /// A team's latest requests, the newest first.

@@ -2,6 +2,7 @@
 
 use kedalio_api::AuditEntry;
 use kedalio_core::{RunId, RunView, Timestamp};
+use kedalio_service::QueuePage;
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -51,11 +52,12 @@ pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult 
     let steps = service.conversations().latest(caller, id, before_step, conversation::PAGE).await?;
     let unread =
         if before_step.is_none() { service.runs().inbox(caller, id).await? } else { Vec::new() };
-    let pending = requests::for_owner(page, Some(&team.id)).await?;
+    let own = QueuePage { team: Some(&team.id), run: Some(id), from: 0 };
+    let queue = requests::for_owner(page, own).await?;
     let mut asked = requests::of_team(page, &team.id).await?;
     asked.retain(|request| request.run == *id);
 
-    let tree = Tree::new(page, &team, &pending);
+    let tree = Tree::new(page, &team, &queue.askers);
     let children = tree.children_of(Some(id));
     let funding = funding.unwrap_or_else(|| controls::initial_form(run));
     let (resume, fund) = controls::cards(page, run, tree.can_stop(run), &funding).await?;
@@ -76,7 +78,7 @@ pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult 
                 @if run.engine.is_hosted() || !steps.is_empty() || !unread.is_empty() {
                     (conversation::section(page, id, &steps, &unread, before_step.is_none()))
                 }
-                @for request in pending.iter().filter(|request| request.run == *id && request.question.is_some()) {
+                @for request in queue.requests.iter().filter(|request| request.question.is_some()) {
                     (requests::card(page, request, &team, requests::Origin::Team))
                 }
                 @if !is_talk_refused { (talk_form) }
@@ -103,7 +105,7 @@ pub(super) async fn screen(page: &Page, id: &RunId, shown: Shown) -> PageResult 
             (verdict_list(page, id, &verdicts))
         }
     };
-    let (tone, state) = state_of(page, run, &pending);
+    let (tone, state) = state_of(page, run, &queue.askers);
     let subtitle =
         html! { .row { (ui::badge(tone, state)) span.small { (agent_name(page, id)) } } };
     let mut screen = page.screen(Section::Today, labels::title(&run.brief)).subtitle(subtitle);

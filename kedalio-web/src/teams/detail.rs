@@ -2,6 +2,7 @@
 
 use kedalio_api::project_page;
 use kedalio_core::{HostObstacle, RunView, TeamId};
+use kedalio_service::QueuePage;
 use kedalio_text::t;
 use maud::{Markup, html};
 
@@ -23,12 +24,13 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
     let team = page.service.teams().get(&page.caller, id).await?;
     let history = page.service.teams().spend_history(&page.caller, id).await?;
     let firing = page.service.assignments().firing_of_team(&page.caller, id).await?;
-    let waiting = requests::for_owner(page, Some(id)).await?;
+    let part = QueuePage { team: Some(id), ..QueuePage::default() };
+    let queue = requests::for_owner(page, part).await?;
     let mut others = requests::of_team(page, id).await?;
     others.retain(|request| !requests::is_for_owner(request));
     let refused = connections::section(page, &team).await?;
 
-    let (lead, tree) = (lead(&team), Tree::new(page, &team, &waiting));
+    let (lead, tree) = (lead(&team), Tree::new(page, &team, &queue.askers));
     let funding = funding.unwrap_or_else(|| controls::initial_form(lead));
     let (resume, fund) = controls::cards(page, lead, tree.can_stop(lead), &funding).await?;
     // While an agent below it works again, what the lead said at its end is not the team's last word.
@@ -38,12 +40,13 @@ pub(super) async fn screen(page: &Page, id: &TeamId, funding: Option<Form>) -> P
         (budget::card(page, &team, &history))
         @if let Some(obstacle) = &team.obstacle { (waits_for_host(page, obstacle)) }
         (resume)
-        @if !waiting.is_empty() {
+        @if queue.total > 0 {
             section #waiting {
                 h2 { (t!(page, "requests-waiting")) }
-                @for request in &waiting {
+                @for request in &queue.requests {
                     (requests::card(page, request, &team, Origin::Team))
                 }
+                (requests::more_link(page, &queue, part))
             }
         }
         (held_back::of_runs(page, &team.runs))

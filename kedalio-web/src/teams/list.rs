@@ -1,13 +1,15 @@
 //! Lists of live and ended teams, as trees, cards or rows.
 
-use kedalio_core::{Request, TeamId, TeamView};
+use std::collections::HashSet;
+
+use kedalio_core::{RunId, TeamId, TeamView};
+use kedalio_service::QueuePage;
 use kedalio_text::{excerpt, t};
 use maud::{Markup, html};
 
 use super::tree::{Tree, dot, state_of};
 use super::{budget, ended_at, new, summary};
 use crate::labels::{self, lead};
-use crate::requests;
 use crate::ui::{self, Locale, Page, PageResult, Paging, Query, Section};
 
 const PAGE_LENGTH: u32 = 20;
@@ -37,7 +39,8 @@ pub(crate) async fn list(
     let mut ended = page.service.teams().ended(caller, project, before, PAGE_LENGTH + 1).await?;
     let has_older = ended.len() > PAGE_LENGTH as usize;
     ended.truncate(PAGE_LENGTH as usize);
-    let pending = requests::for_owner(page, None).await?;
+    let askers =
+        page.service.requests().for_owner(&page.caller, QueuePage::default()).await?.askers;
     Ok(html! {
         @if live.is_empty() && ended.is_empty() {
             @let address = ui::with_project("/teams/new", project);
@@ -50,7 +53,7 @@ pub(crate) async fn list(
                 @for team in &live {
                     article.card.stack id={ "team-" (team.id) } {
                         (heading(page, team))
-                        (Tree::new(page, team, &pending).below(None))
+                        (Tree::new(page, team, &askers).below(None))
                     }
                 }
             }
@@ -65,7 +68,7 @@ pub(crate) async fn list(
                             @if team.runs.len() > 1 {
                                 details.folded {
                                     summary { (t!(page, "teams-show-tree")) }
-                                    (Tree::new(page, team, &[]).below(None))
+                                    (Tree::new(page, team, &HashSet::new()).below(None))
                                 }
                             }
                         }
@@ -80,7 +83,7 @@ pub(crate) async fn list(
 }
 
 /// A small card for each live team.
-pub(crate) fn cards(locale: &Locale, teams: &[TeamView], pending: &[Request]) -> Markup {
+pub(crate) fn cards(locale: &Locale, teams: &[TeamView], askers: &HashSet<RunId>) -> Markup {
     html! {
         .tiles {
             @for team in teams {
@@ -88,7 +91,7 @@ pub(crate) fn cards(locale: &Locale, teams: &[TeamView], pending: &[Request]) ->
                     (heading(locale, team))
                     .stars aria-hidden="true" {
                         @for run in team.runs.iter().take(DOTS_MAX) {
-                            (dot(run, state_of(locale, run, pending).0))
+                            (dot(run, state_of(locale, run, askers).0))
                         }
                     }
                 }

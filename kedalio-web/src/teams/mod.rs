@@ -31,6 +31,7 @@ pub(super) fn routes() -> Routes {
         .route("/teams", get(list::all))
         .route("/teams/new", get(new::show).post(new::start))
         .route("/teams/{id}", get(detail::show))
+        .route("/teams/{id}/agents", get(tree::show_all))
         .route("/teams/{id}/hosts", post(connections::allow))
         .route("/runs/{id}", get(agent::show))
         .route("/runs/{id}/talk", post(talk::send))

@@ -5,6 +5,7 @@ mod journal;
 mod report;
 
 use axum::routing::{get, post};
+use kedalio_service::QueuePage;
 use kedalio_text::t;
 use maud::html;
 
@@ -28,7 +29,8 @@ pub(super) fn routes() -> Routes {
 
 async fn show(page: Page) -> PageResult {
     let (service, caller) = (&page.service, &page.caller);
-    let pending = requests::for_owner(&page, None).await?;
+    let queue = requests::for_owner(&page, QueuePage::default()).await?;
+    let pending = &queue.requests;
     let unconfirmed = service.pending_changes().list(caller).await?;
     let proposed = service.connector().pending_proposals(caller).await?;
     let live = service.teams().live(caller, None).await?;
@@ -38,8 +40,8 @@ async fn show(page: Page) -> PageResult {
         live.is_empty() && ended.is_empty() && service.projects().list(caller).await?.is_empty();
 
     ended.retain(|team| troubled.iter().all(|(listed, _)| listed.id != team.id));
-    let waiting = pending.len() + unconfirmed.len() + proposed.len() + troubled.len();
-    let askers = requests::Teams::of(&page, &pending).await?;
+    let waiting = queue.total + unconfirmed.len() + proposed.len() + troubled.len();
+    let askers = requests::Teams::of(&page, pending).await?;
     let (on_cards, in_lines) = pending.split_at(pending.len().min(CARDS_MAX));
     let teams = html! {
         section #waiting {
@@ -54,6 +56,7 @@ async fn show(page: Page) -> PageResult {
                 }
             }
             @if !in_lines.is_empty() { (askers.rows(&page, in_lines)) }
+            (requests::more_link(&page, &queue, QueuePage::default()))
             (concerns::list(&page, &troubled))
             (changes::list(&page, &unconfirmed))
             (proposals::list(&page, &proposed))
@@ -65,7 +68,7 @@ async fn show(page: Page) -> PageResult {
             } @else if live.is_empty() {
                 (ui::empty_state(t!(page, "today-idle"), t!(page, "today-idle-advice"), None))
             } @else {
-                (teams::cards(&page, &live, &pending))
+                (teams::cards(&page, &live, &queue.askers))
             }
         }
         @if !ended.is_empty() {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use kedalio_api::ClientError;
-use kedalio_core::{Request, TeamId, TeamView};
+use kedalio_core::{TeamId, TeamView};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::display::RunDisplay;
@@ -67,8 +67,8 @@ impl Follower<'_> {
         }
         loop {
             let team = self.session.client().await?.team(id).await?;
-            let waiting = format!("/requests?team={id}&holder=owner&state=pending");
-            let waiting: Vec<Request> = self.session.list(&waiting).await?;
+            let waiting = format!("team={id}&holder=owner&state=pending");
+            let waiting = self.session.client().await?.all_requests(&waiting).await?;
             self.prompter.drop_if_ended(&waiting, self.session, self.display).await?;
             let (mut has_changed, fetched) = (false, Instant::now());
             while !has_changed && fetched.elapsed() < REFRESH {
