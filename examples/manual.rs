@@ -5,3 +5,6 @@ pub mod embedding {}
 
 #[doc = include_str!("../docs/assignments.md")]
 pub mod assignments {}
+
+#[doc = include_str!("../README.md")]
+pub mod readme {}

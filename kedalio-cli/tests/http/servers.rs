@@ -2,9 +2,7 @@
 
 use std::fs;
 use std::io::{Read, Write};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -259,11 +257,10 @@ fn a_server_works_through_pgbouncer_and_names_the_one_setting_that_this_needs() 
              listen_port = {port}\nauth_type = any\n{setting}"
         );
         fs::write(&file, settings).unwrap();
-        let mut pool = Command::new("/usr/sbin/pgbouncer");
-        // It refuses to run as root, as PostgreSQL does.
-        let pool = ChildGuard::spawn(
-            pool.arg("-q").arg(file).uid(fs::metadata(postgres.socket()).unwrap().uid()),
-        );
+        // It refuses to run as root.
+        let mut pool = Command::new("unshare");
+        pool.args(["--map-user=1", "--map-group=1", "/usr/sbin/pgbouncer", "-q"]);
+        let pool = ChildGuard::spawn(pool.arg(file));
         eventually("the pool listens", || folder.join(format!(".s.PGSQL.{port}")).exists());
         let data = Scratch::on(None);
         fs::write(data.path().join("database.url"), format!("{}&port={port}", postgres.url()))
