@@ -3,6 +3,7 @@
 use kedalio_core::{Engine, EngineConfig, EngineSelector, Restrictions};
 use serde::{Deserialize, Serialize};
 
+use crate::cluster::CLUSTER_HOST;
 use crate::{ApiRefusal, EngineReport, Fleet, HostView, OWN_HOST, Project, Result};
 
 /// Whether one part of an installation works.
@@ -96,10 +97,11 @@ impl HostView {
             |part: &str| if name == OWN_HOST { part.into() } else { format!("{name}: {part}") };
         let mut findings = Vec::new();
         if name != OWN_HOST {
-            let remedy = format!(
-                "run `kedalio host` there, or `kedalio serve` if it is a server's own, or \
-                 `kedalio hosts remove {name}` here"
-            );
+            let there = match name.as_str() {
+                CLUSTER_HOST => "look in the log of `kedalio serve --cluster`",
+                _ => "run `kedalio host` there, or `kedalio serve` if it is a server's own",
+            };
+            let remedy = format!("{there}, or `kedalio hosts remove {name}` here");
             let state =
                 if self.is_online { Ok("online") } else { Err(format!("offline; {remedy}")) };
             findings.push(Finding::of(format!("host {name}"), state));

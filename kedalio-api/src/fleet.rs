@@ -8,6 +8,7 @@ use kedalio_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::cluster::CLUSTER_HOST;
 use crate::{
     Account, ApiRefusal, EnvAccount, HostReport, HostSettings, HostView, NameOf, Project, Result,
     check_plain_name,
@@ -46,6 +47,9 @@ pub fn extra_own_host_name(folder: &Digest) -> String {
 pub fn check_host_name(name: &str) -> Result<()> {
     if name == OWN_HOST {
         return Err(ApiRefusal::HostNameReserved { name: name.to_owned() });
+    }
+    if name == CLUSTER_HOST {
+        return Err(ApiRefusal::HostNameOfCluster { name: name.to_owned() });
     }
     check_plain_name(NameOf::Host, name)
 }
@@ -202,6 +206,12 @@ impl HostView {
     /// Refuses an engine config that this host has said it cannot run, even on the vault's
     /// accounts.
     pub fn check_supports(&self, config: &EngineConfig, vault: &[Account]) -> Result<()> {
+        // No job's report is kept, so the cluster has no account of its own.
+        if self.name == CLUSTER_HOST && !self.has_reported() {
+            let has_key = vault.iter().any(|account| serves(account, config));
+            let engine = config.engine;
+            return has_key.then_some(()).ok_or(ApiRefusal::ClusterNeedsVaultAccount { engine });
+        }
         match self.lack(config, vault).filter(|_| self.has_reported()) {
             None => Ok(()),
             Some(cause) if self.name == OWN_HOST => Err(cause),
@@ -220,11 +230,7 @@ impl HostView {
         if let Some(problem) = found.problem.as_ref().or(report.git_problem.as_ref()) {
             return Some(reported(problem.clone()));
         }
-        let fits = |account: &Account| {
-            account.engine == engine
-                && config.account.as_ref().is_none_or(|name| *name == account.name)
-        };
-        if !report.accounts.iter().chain(vault).any(fits) {
+        if !report.accounts.iter().chain(vault).any(|account| serves(account, config)) {
             let variables = EnvAccount::variables(engine);
             let account = config.account.clone();
             return Some(ApiRefusal::HostLacksAccount { account, engine, variables });
@@ -240,4 +246,9 @@ impl HostView {
     fn has_room_beside(&self, teams: usize) -> bool {
         self.report.capacity.is_none_or(|capacity| teams < capacity as usize)
     }
+}
+
+fn serves(account: &Account, config: &EngineConfig) -> bool {
+    account.engine == config.engine
+        && config.account.as_ref().is_none_or(|name| *name == account.name)
 }

@@ -44,7 +44,8 @@ pub fn is_own_address(address: IpAddr) -> bool {
     address.to_canonical().is_loopback() || UdpSocket::bind((address, 0)).is_ok()
 }
 
-pub(crate) fn is_this_machine(url: &Url) -> bool {
+/// Whether an address leads to this machine.
+pub fn is_this_machine(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     match host.parse::<IpAddr>() {
         Ok(address) => is_own_address(address),

@@ -13,6 +13,7 @@ pub mod checks;
 #[cfg(feature = "client")]
 mod client;
 pub mod clock;
+pub mod cluster;
 pub mod connector;
 pub mod conversation;
 mod default_rules;

@@ -63,6 +63,15 @@ messages! {
             folder, such as personal/site, in letters, digits, '.', '_' and '-'";
         HostNameReserved { name: String } => "{name} is the host inside the server; choose another \
             name, or start the server with --no-host to do without it";
+        HostNameOfCluster { name: String }
+            => "{name} is the host as which a cluster's jobs work; choose another name";
+        ClusterNameTaken => "a machine has joined as the host cluster; remove it with `kedalio \
+            hosts remove cluster`, and add it under another name";
+        ClusterInvalid { cause: String } => "these are not a cluster's settings: {cause}";
+        ClusterNeedsVaultAccount { engine: Engine } => "a cluster's jobs take their keys from the \
+            vault; save an account for {engine} with `kedalio account add`";
+        TranscriptPartInvalid { kib: usize } => "a part of a transcript has at most {kib} KiB, \
+            and its file is a relative path that ends in .jsonl";
         SetupCommandInvalid { kib: usize } =>
             "a set-up command is text of at most {kib} KiB; put a longer one in a script";
         RulesOfAnotherList { line: usize } => "line {line} starts another part of a settings file; \
@@ -226,6 +235,7 @@ impl ApiRefusal {
             | Self::OnJoinedHost { .. }
             | Self::HostReportsProblem { .. }
             | Self::HostLacksEngine { .. }
+            | Self::ClusterNeedsVaultAccount { .. }
             | Self::HostLacksAccount { .. } => ("seat", Conflict),
             Self::RunBranchesBlocked { .. }
             | Self::RepositoryEmpty { .. }

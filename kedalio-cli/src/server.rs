@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use axum::{Extension, Router};
 use kedalio_api::PublicUrl;
 use kedalio_host::{Host, HostConfig};
 use kedalio_server::Readiness;
-use kedalio_service::{DEFAULT_PORT, Retention, Service, VAULT_FOLDER};
+use kedalio_service::{ClusterClient, DEFAULT_PORT, Retention, Service, VAULT_FOLDER};
 use kedalio_web::Demo;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
@@ -39,6 +40,9 @@ pub(crate) struct ServerOptions {
     /// Run no agents here: external teams work, and others wait for a host
     #[arg(long)]
     no_host: bool,
+    /// Run the teams that wait for a host as jobs, on the Kubernetes or Nomad that this file describes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["demo", "temporary"])]
+    cluster: Option<PathBuf>,
     /// Delete a team with its activity and audit trail this long after its end, such as 90d [default: never]
     #[arg(long, value_name = "DAYS")]
     retain: Option<Retention>,
@@ -56,6 +60,7 @@ pub(crate) struct Server {
     readiness: Readiness,
     service: Service,
     host: Option<Host>,
+    cluster: Option<ClusterClient>,
     options: ServerOptions,
     _host_lock: Option<File>,
     _lock: Option<ServerLock>,
@@ -71,6 +76,10 @@ impl Server {
         options: &ServerOptions,
         connect_host: impl AsyncFnOnce(&Service, &DataFolder, &str) -> Result<Host>,
     ) -> Result<Self> {
+        let cluster = options.cluster.as_deref().map(ClusterClient::open).transpose()?;
+        if let Some(cluster) = &cluster {
+            service.jobs().enrol(cluster).await?;
+        }
         let (listener, readiness) = (listen(&options.listen).await?, Readiness::default());
         let local = PublicUrl::local(listener.local_addr()?.port());
         if options.temporary {
@@ -105,7 +114,16 @@ impl Server {
         readiness.announce();
         tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "the server is ready");
         let options = options.clone();
-        Ok(Self { api, readiness, service, host, options, _host_lock: host_lock, _lock: lock })
+        Ok(Self {
+            api,
+            readiness,
+            service,
+            host,
+            cluster,
+            options,
+            _host_lock: host_lock,
+            _lock: lock,
+        })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -135,7 +153,12 @@ impl Server {
                 api_closed.run_until_cancelled(self.service.teams().run_retention(retention)).await;
             }
         };
-        let (hosted, (), ()) = tokio::join!(http, background_jobs, pruning);
+        let cluster_jobs = async {
+            if let Some(cluster) = &self.cluster {
+                api_closed.run_until_cancelled(self.service.jobs().run(cluster)).await;
+            }
+        };
+        let (hosted, (), (), ()) = tokio::join!(http, background_jobs, pruning, cluster_jobs);
         hosted.inspect(|()| tracing::info!("the server has shut down"))
     }
 }

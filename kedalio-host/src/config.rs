@@ -19,6 +19,8 @@ pub struct HostConfig {
     pub(crate) guarded: Option<PathBuf>,
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) capacity: Option<u32>,
+    pub(crate) keeps_transcripts: bool,
+    pub(crate) is_job: bool,
 }
 
 impl HostConfig {
@@ -28,7 +30,17 @@ impl HostConfig {
     /// Whatever is wrong with them goes into the host's report.
     pub fn from_env(server_url: impl Into<String>, token: SecretString, folder: PathBuf) -> Self {
         let (server_url, hidden) = (server_url.into(), Vec::new());
-        Self { server_url, token, folder, hidden, drivers: None, guarded: None, capacity: None }
+        Self {
+            server_url,
+            token,
+            folder,
+            hidden,
+            drivers: None,
+            guarded: None,
+            capacity: None,
+            keeps_transcripts: false,
+            is_job: false,
+        }
     }
 
     /// Uses these drivers in place of the built-in engines and their accounts.
@@ -39,6 +51,16 @@ impl HostConfig {
     /// Limits how many teams it works on at once.
     pub fn with_capacity(self, capacity: Option<u32>) -> Self {
         Self { capacity, ..self }
+    }
+
+    /// Keeps its engines' conversations with the server too, so that another machine can go on.
+    pub fn with_transcripts_on_server(self) -> Self {
+        Self { keeps_transcripts: true, ..self }
+    }
+
+    /// Makes it a cluster's job, which ends once it has no run left and nothing to push.
+    pub fn with_end_when_idle(self) -> Self {
+        Self { is_job: true, ..self }
     }
 
     /// Hides this file or folder from every run, such as the server's data or the host's token. The

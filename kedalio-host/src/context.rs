@@ -26,6 +26,10 @@ pub(crate) struct HostContext {
     pub(crate) sandboxes: SandboxFactory,
     pub(crate) packages: Arc<MachinePackages>,
     pub(crate) push_period: Duration,
+    /// Whether the server gets its engines' transcripts.
+    pub(crate) keeps_transcripts: bool,
+    /// Whether it is a cluster's job, whose folder goes with it.
+    pub(crate) is_job: bool,
     /// By repository.
     pub(crate) stores: Mutex<HashMap<String, Arc<GitStore>>>,
 }

@@ -38,8 +38,17 @@ impl Host {
     /// Looks for the engines and accounts, and tells the server. A missing one is no error here:
     /// the server refuses the teams that would need it, and says why.
     pub async fn connect(config: HostConfig) -> Result<Self> {
-        let HostConfig { server_url, token, folder, drivers, guarded, mut hidden, capacity } =
-            config;
+        let HostConfig {
+            server_url,
+            token,
+            folder,
+            drivers,
+            guarded,
+            mut hidden,
+            capacity,
+            keeps_transcripts,
+            is_job,
+        } = config;
         let (drivers, push_period) = (drivers.unwrap_or_else(engine::drivers), push_period()?);
         let (client, folder) = (Client::new(&server_url, token)?, HostFolder::open(&folder)?);
         raise_descriptor_limit();
@@ -57,6 +66,8 @@ impl Host {
             sandboxes,
             packages,
             push_period,
+            keeps_transcripts,
+            is_job,
             stores,
         };
         Ok(Self { context, report })

@@ -71,6 +71,9 @@ impl RunSupervisor {
                     }
                     let runs = runs?;
                     self.reconcile(&runs.items);
+                    if self.host.is_job && self.by_run.is_empty() {
+                        return Ok(());
+                    }
                     seen = Some(runs.tag);
                 }
             }

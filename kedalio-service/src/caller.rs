@@ -1,8 +1,9 @@
 //! The authenticated caller of an operation, and the checks of its authority.
 
 use hmac::{Hmac, KeyInit, Mac};
+use kedalio_api::cluster::CLUSTER_HOST;
 use kedalio_api::pending_changes::ChangeSource;
-use kedalio_core::Actor;
+use kedalio_core::{Actor, RunId, TeamId};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
 
@@ -73,18 +74,33 @@ impl Caller {
         mac.chain_update(purpose).finalize().into_bytes().to_vec()
     }
 
+    /// The calling host's name, for a call about no run. Any other takes [`Self::host_for`].
     pub(crate) fn host(&self) -> Result<&str> {
         match &self.role {
             Role::Host(name) => Ok(name),
+            Role::Job { .. } => Ok(CLUSTER_HOST),
             _ => Err(Forbidden::HostTokenOnly.into()),
         }
+    }
+
+    /// The calling host's name, unless it is the job of another team than this run's.
+    pub(crate) fn host_for(&self, run: &RunId) -> Result<&str> {
+        match self.job() {
+            Some((_, team)) if team != run.team() => Err(Forbidden::JobHasOneTeam.into()),
+            _ => self.host(),
+        }
+    }
+
+    /// The calling job's name and team.
+    pub(crate) fn job(&self) -> Option<(&str, &TeamId)> {
+        if let Role::Job { name, team } = &self.role { Some((name, team)) } else { None }
     }
 
     pub(crate) fn actor(&self) -> Result<Actor> {
         match &self.role {
             Role::Owner => Ok(Actor::Owner),
             Role::Run(run) => Ok(Actor::Run(run.clone())),
-            Role::Host(_) => Err(Forbidden::HostNeedsRunToken.into()),
+            Role::Host(_) | Role::Job { .. } => Err(Forbidden::HostNeedsRunToken.into()),
         }
     }
 }

@@ -25,6 +25,7 @@ mod folder;
 mod forges;
 mod gate;
 mod hosts;
+mod jobs;
 mod metrics;
 mod notifications;
 mod pending_changes;
@@ -70,6 +71,7 @@ use crate::folder::DataFolder;
 pub use crate::forges::Forges;
 use crate::gate::ChangeGate;
 pub use crate::hosts::Hosts;
+pub use crate::jobs::{ClusterClient, Jobs};
 use crate::metrics::Metrics;
 pub use crate::notifications::{NewWebPush, Notifications};
 pub use crate::pending_changes::PendingChanges;
@@ -135,6 +137,7 @@ parts! {
     pub forges: Forges(store, vault, settings, cache, gate),
     pub projects: Projects(store, vault, settings, cache, gate, forges),
     pub hosts: Hosts(store, folder, feed, settings, cache, gate, auth),
+    pub jobs: Jobs(store, settings),
     pub runs: Runs(store, settings, cache, auth, audit),
     pub conversations: Conversations(store, cache),
     pub requests: Requests(store, settings, cache, auth),

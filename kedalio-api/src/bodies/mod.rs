@@ -11,6 +11,7 @@ mod reads;
 mod rules;
 mod runs;
 mod sources;
+mod transcripts;
 mod vault;
 
 use kedalio_core::{Event, TeamId};
@@ -27,6 +28,7 @@ pub use self::reads::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use self::sources::*;
+pub use self::transcripts::*;
 pub use self::vault::*;
 use crate::macros::bodies;
 

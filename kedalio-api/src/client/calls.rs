@@ -17,8 +17,8 @@ use crate::{
     AccountAccess, Allowance, Checks, Claim, ClaimedRun, DelayReport, EndTurn, Ending, Failing,
     ForgeAccess, HostReport, HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage,
     NewTeam, PassUp, Project, ProjectChange, Pull, Push, PushReport, Release, RequestAnswer,
-    RuleEdit, RunPull, RunSecrets, Shortfall, Spend, StartedRun, StartedTeam, UsageLimit,
-    WaitResult,
+    RuleEdit, RunPull, RunSecrets, Shortfall, Spend, StartedRun, StartedTeam, TranscriptPart,
+    UsageLimit, WaitResult,
 };
 
 /// With the owner's token.
@@ -248,6 +248,17 @@ impl Client {
     /// Adds steps to the run's conversation.
     pub async fn record_steps(&self, run: &RunId, steps: &NewSteps) -> Reply<()> {
         self.command(&format!("/runs/{run}/steps"), steps).await
+    }
+
+    /// Keeps a part of the run's transcript with the server. It takes a host's token.
+    pub async fn keep_transcript(&self, run: &RunId, part: &TranscriptPart) -> Reply<()> {
+        self.command(&format!("/runs/{run}/transcript"), part).await
+    }
+
+    /// The next parts of the run's transcript, after the first `skip`. It takes a host's token.
+    pub async fn transcript(&self, run: &RunId, skip: u32) -> Reply<Vec<TranscriptPart>> {
+        let parts: Items<_> = self.get(&format!("/runs/{run}/transcript?skip={skip}")).await?;
+        Ok(parts.items)
     }
 
     /// The last steps of the run's conversation, the oldest first.

@@ -4,6 +4,7 @@
 mod backlog;
 mod checks;
 mod clock;
+mod cluster;
 mod connector;
 mod dates;
 mod default_rules;

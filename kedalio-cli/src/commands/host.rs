@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -28,6 +28,9 @@ pub(crate) struct HostArgs {
     /// The most teams to work on at once. Their child runs do not count
     #[arg(long, value_name = "N", default_value = "4")]
     capacity: NonZeroU32,
+    /// Work as a cluster's job: take the token in this file, run its one team, and exit
+    #[arg(long, value_name = "FILE", requires = "server", conflicts_with = "capacity")]
+    job: Option<PathBuf>,
     #[command(flatten)]
     data: DataOption,
     #[command(flatten)]
@@ -65,11 +68,12 @@ impl Membership {
     }
 }
 
-pub(crate) async fn run(HostArgs { server, capacity, data, log }: HostArgs) -> Result<()> {
-    let (folder, is_new) = (data.folder()?, server.is_some());
-    let membership = match server {
-        Some(server) => Membership { server, token: secret::read("host's token")? },
-        None => Membership::of(&folder)?.context(
+pub(crate) async fn run(HostArgs { server, capacity, job, data, log }: HostArgs) -> Result<()> {
+    let (folder, is_new) = (data.folder()?, server.is_some() && job.is_none());
+    let membership = match (server, &job) {
+        (Some(server), Some(file)) => Membership { server, token: read_job_token(file)? },
+        (Some(server), None) => Membership { server, token: secret::read("host's token")? },
+        (None, _) => Membership::of(&folder)?.context(
             "this machine has joined no server; get a token there with `kedalio hosts add NAME`, \
              and name the server here with --server",
         )?,
@@ -78,8 +82,15 @@ pub(crate) async fn run(HostArgs { server, capacity, data, log }: HostArgs) -> R
     let connect = || {
         let config = HostConfig::from_env(server, token.expose().into(), folder.joined_folder())
             .with_hidden_path(folder.path())
-            .with_guarded_path(&folder.path().join(MEMBERSHIP_FILE));
-        Host::connect(config.with_capacity(Some(capacity.get())))
+            .with_transcripts_on_server();
+        Host::connect(match &job {
+            Some(file) => {
+                config.with_hidden_path(file).with_guarded_path(file).with_end_when_idle()
+            }
+            None => config
+                .with_guarded_path(&folder.path().join(MEMBERSHIP_FILE))
+                .with_capacity(Some(capacity.get())),
+        })
     };
 
     let shutdown = daemon::begin(log)?;
@@ -105,6 +116,12 @@ pub(crate) async fn run(HostArgs { server, capacity, data, log }: HostArgs) -> R
     // A closed standard output must not stop the host.
     let _ = print_line(format_args!("This host has joined {server}"));
     host.run(shutdown).await.map_err(explain_token_error)
+}
+
+fn read_job_token(file: &Path) -> Result<Secret> {
+    // The name is not shown, since it may be the token itself.
+    let text = std::fs::read_to_string(file).context("the file after --job cannot be read")?;
+    Ok(Secret::try_from(text)?)
 }
 
 pub(super) fn explain_token_error(error: HostError) -> anyhow::Error {

@@ -89,3 +89,23 @@ fn a_busy_codex_gets_a_message_once_at_its_next_step_even_a_refused_one() {
         |conversation: &Conversation| conversation.prompt().matches("Mind the docs").count();
     assert_eq!(env.model.requests(LEAD).iter().map(times).collect::<Vec<_>>(), [0, 1, 2, 2]);
 }
+
+#[test]
+fn another_machine_under_a_hosts_name_goes_on_with_the_conversation() {
+    let mut env = EngineFixture::new().with(Account::None).with_codex();
+    env.serve_arguments.push("--no-host".into());
+    let gate = CancellationToken::new();
+    env.model
+        .set_script(LEAD, Script::new().bash("echo 1 >>log").pause(&gate).bash("echo 2 >>log"));
+    let mut laptop = env.serve().join("laptop");
+    let team = env.start(json!({}));
+    eventually("the lead is halfway", || env.model.requests(LEAD).len() == 2);
+    laptop.process.stop(rustix::process::Signal::TERM);
+    std::fs::remove_dir_all(&laptop.data).unwrap();
+
+    gate.cancel();
+    let _other = env.join("laptop");
+    assert_eq!(team.end_of(1).state, RunState::Done);
+    assert_eq!(team.file(1, "log").unwrap(), "1\n2");
+    assert!(env.model.latest(LEAD).prompt().contains("You now work on another machine"));
+}

@@ -10,7 +10,7 @@ pub(crate) mod notes;
 mod process;
 mod program;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kedalio_core::Engine;
 
@@ -34,6 +34,7 @@ static ENGINES: [EngineSpec; 2] = [
         api: Api::Messages,
         url_variable: "ANTHROPIC_BASE_URL",
         default_url: "https://api.anthropic.com",
+        transcripts: "work/.git/engine/projects",
         instructions: "One that they do not cover becomes a request to an agent above you, or to \
             the owner. If the owner does not answer within minutes, the call returns without \
             having run, and its request stays open: go on with other work. You are told of the \
@@ -55,6 +56,7 @@ static ENGINES: [EngineSpec; 2] = [
         api: Api::Responses,
         url_variable: "OPENAI_BASE_URL",
         default_url: "https://api.openai.com/v1",
+        transcripts: "codex/sessions",
         instructions: "One that they do not allow is refused, so prefer simple commands and \
             `apply_patch`. Your commands have no outside network, so they cannot download packages.",
         limits: Some("has no outside network, and is refused where another would ask"),
@@ -77,6 +79,11 @@ pub fn tested_version(engine: Engine) -> Option<&'static str> {
 pub async fn install_engine(engine: Engine) -> Result<PathBuf, HostError> {
     let spec = ENGINES.iter().find(|spec| spec.engine == engine);
     install::fetch(spec.ok_or_else(|| HostError::Run(format!("{engine} has no program")))?).await
+}
+
+/// Where a built-in engine writes the files from which it resumes, below its run's folder.
+pub(crate) fn transcripts(engine: Engine) -> Option<&'static Path> {
+    Some(ENGINES.iter().find(|spec| spec.engine == engine)?.transcripts.as_ref())
 }
 
 /// What an agent should know about each engine before it starts a child there.

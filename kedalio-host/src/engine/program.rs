@@ -45,6 +45,8 @@ pub(super) struct EngineSpec {
     /// The variable that names another provider than the one at `default_url`.
     pub(super) url_variable: &'static str,
     pub(super) default_url: &'static str,
+    /// Where it writes the files from which it resumes, below its run's folder.
+    pub(super) transcripts: &'static str,
     /// See [`EngineDriver::instructions`].
     pub(super) instructions: &'static str,
     /// Completes "A child on this engine …" in the description of the `start` tool.

@@ -33,6 +33,13 @@ impl Redactor {
         Ok(())
     }
 
+    /// Blanks an engine's transcript, which has an entry of JSON on each line.
+    pub(crate) fn redact_transcript(&self, text: &str) -> String {
+        // A crash can leave half a line.
+        let entry = |line| self.redact_conversation(line).unwrap_or_else(|_| self.redact(line));
+        text.split_inclusive('\n').map(entry).collect()
+    }
+
     fn is_in(&self, mut file: impl Read) -> io::Result<bool> {
         let (mut scanner, mut chunk) = (self.scanner(), vec![0; CHUNK_BYTES]);
         while let length @ 1.. = file.read(&mut chunk)? {
@@ -57,9 +64,7 @@ impl Redactor {
             return namesakes.try_for_each(|file| ignore_missing(fs::remove_file(&file)).at(&file));
         };
         let redacted = if name.extension().is_some_and(|extension| extension == "jsonl") {
-            // A crash can leave half a line.
-            let entry = |line| self.redact_conversation(line).unwrap_or_else(|_| self.redact(line));
-            text.split_inclusive('\n').map(entry).collect()
+            self.redact_transcript(text)
         } else {
             self.redact(text).into_owned()
         };

@@ -43,6 +43,9 @@ pub(super) struct Agent {
     pub(super) network: OnceLock<Weak<Network>>,
     /// Whether its project is on a forge whose API Kedalio speaks. Set before its engine starts.
     pub(super) has_forge: OnceLock<bool>,
+    /// Set before its engine starts, if its conversation comes from another machine.
+    pub(super) has_moved: OnceLock<()>,
+    pub(super) is_on_job: bool,
     pub(super) loops: Mutex<LoopDetector>,
     pub(super) context: Context,
     pub(super) ledger: Arc<Ledger>,
@@ -81,6 +84,8 @@ impl Agent {
             sandbox: OnceLock::new(),
             network: OnceLock::new(),
             has_forge: OnceLock::new(),
+            has_moved: OnceLock::new(),
+            is_on_job: host.is_job,
             loops: Mutex::default(),
             context,
             ledger: Arc::new(ledger),

@@ -7,6 +7,7 @@ use kedalio_api::{ClaimedRun, ForgeKind, RunSecrets};
 use tokio_util::sync::CancellationToken;
 
 use super::agent::Agent;
+use super::transcripts::Transcripts;
 use super::turns::{self, Next};
 use super::workspace::Workspace;
 use super::{checkout, instructions, owner_notes};
@@ -48,6 +49,7 @@ pub(super) async fn run_engine(
         checkout::make_ready(run, agent, &new_tree).await?;
     }
     host.folder.restore_engine_state(&run.id)?;
+    let mut transcripts = Transcripts::open(host, claimed, agent).await?;
 
     let variables = ProjectVariables { plain: &claimed.sandbox.variables, secrets };
     let launch = Launch {
@@ -83,8 +85,10 @@ pub(super) async fn run_engine(
         passed = workspace.bounds.watch() => Err(passed),
         error = network_failure => Err(error),
         never = agent.publisher.push_periodically(host.push_period, &agent.notices) => match never {},
+        never = transcripts.save_periodically() => match never {},
         outcome = turns::converse(session.as_mut(), agent, run) => outcome,
     };
     session.close().await;
+    transcripts.save_last().await;
     outcome
 }

@@ -16,6 +16,7 @@ mod packages;
 mod pending_push;
 mod release;
 mod tools;
+mod transcripts;
 mod turns;
 mod workspace;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use kedalio_api::{ClaimedRun, Release};
-use kedalio_core::{Outcome, RunState};
+use kedalio_core::{Outcome, RunState, Usd};
 
 use super::agent::Agent;
 use super::pending_push::PendingPush;
@@ -17,7 +17,7 @@ use crate::publisher::SavedWork;
 const LAST_PUSH_TIMEOUT: Duration = Duration::from_secs(30);
 /// How many of the files that stay behind in a tree are named.
 const NAMED_FILES_MAX: usize = 20;
-/// For a lost run that this host has no trace of, as when another machine has taken its name.
+/// For a run that this host has no trace of, as when another machine has taken its name.
 const TREE_MISSING: &str =
     "Its host came back without its working tree, so only what it had pushed is saved";
 
@@ -58,7 +58,8 @@ pub(super) async fn save_and_release(
         pending_push.record(host, id)?;
     }
     let commit = tree.saved_commit().await;
-    let is_missing = claimed.run.state == RunState::Lost && commit.is_none();
+    let has_worked = claimed.run.state == RunState::Lost || claimed.run.spent > Usd::ZERO;
+    let is_missing = has_worked && commit.is_none();
     let problem = problem.or(is_missing.then(|| TREE_MISSING.to_owned()));
     Ok(agent.host_client.release(id, &Release { commit, problem }).await?)
 }

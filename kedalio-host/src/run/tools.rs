@@ -126,6 +126,10 @@ pub(super) async fn call(
     Ok(match tool {
         Tool::Start(StartInput { brief, delegation, budget, engine, model }) => {
             let start = Some(agent.tree().current_commit().await?);
+            // The next job needs that commit too. The server is told of a failure.
+            if agent.is_on_job && agent.tree().has_moved().await.unwrap_or(false) {
+                let _ = agent.publisher.push_branch().await;
+            }
             let plain = ChildSpec::new(brief);
             let child = ChildSpec { key, delegation, budget, engine, model, start, ..plain };
             let child = client.start_child(&agent.id, &child).await?;

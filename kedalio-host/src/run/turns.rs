@@ -16,6 +16,8 @@ use crate::obstacle;
 
 const AFTER_RESTART: &str = "You were interrupted, and the commands that you had running were \
     ended. Your files are as you left them. Check where you were, and go on with your brief.";
+const AFTER_MOVE: &str = "You now work on another machine. Your files are those of your last pushed \
+    commit, so later changes may be missing: check, and make them again. Your tree is now at";
 const AFTER_FUNDING: &str = "Your last step was put off until it could be paid for. Go on.";
 const AFTER_LIMIT_RESET: &str =
     "Your last step was put off by a usage limit, which has reset. Go on.";
@@ -145,16 +147,19 @@ async fn first_prompt(agent: &Agent, run: &RunView, is_resumed: bool) -> Result<
             FollowUp { .. } | CheckFailed { .. } | Rework { .. } | Continued { .. }
         )
     };
+    let moved =
+        agent.has_moved.get().map(|()| format!("{AFTER_MOVE} {}\n", agent.context.worktree));
     if !entries.iter().any(is_new_work) {
         if !is_resumed {
             return Ok(brief.clone());
         }
-        agent.recorder.notice(AFTER_RESTART);
-        return Ok(AFTER_RESTART.to_owned());
+        let notice = moved.map_or(AFTER_RESTART.to_owned(), |it| it + "Go on with your brief.");
+        agent.recorder.notice(&notice);
+        return Ok(notice);
     }
     let messages = agent.inbox.take(usize::MAX).await?.unwrap_or_default();
     Ok(if is_resumed {
-        messages
+        moved.unwrap_or_default() + &messages
     } else {
         format!("Your earlier brief was:\n{brief}\n\n{messages}")
     })

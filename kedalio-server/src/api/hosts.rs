@@ -2,7 +2,7 @@
 
 use kedalio_api::{
     AddedHost, Claim, ClaimedRun, Finding, Fleet, HostChange, HostReport, HostRuns, HostView,
-    Items, NewHost, Release, ServerView,
+    Items, NewHost, Release, ServerView, TranscriptPart,
 };
 use kedalio_core::{CheckResult, RunId, RunView};
 
@@ -17,6 +17,11 @@ endpoints! {
         seen: Option<String>,
         /// Seconds to wait for another list. More than 60 counts as 60.
         wait: Option<f64>,
+    }
+
+    struct TranscriptPage {
+        /// How many parts to leave out, from the first.
+        skip: Option<u32>,
     }
 
     Api(service, caller);
@@ -102,6 +107,21 @@ endpoints! {
     #[route(post, "/runs/{id}/release", 200)]
     async fn release(Id(id): Id<RunId>, Body(body): Body<Release>) -> RunView {
         service.hosts().release(&caller, &id, body).await?
+    }
+
+    /// Keep a part of the file from which a run's engine resumes, as its host
+    #[route(post, "/runs/{id}/transcript", 200)]
+    async fn keep_transcript(Id(id): Id<RunId>, Body(body): Body<TranscriptPart>) -> RunView {
+        service.hosts().keep_transcript(&caller, &id, &body).await?
+    }
+
+    /// List the next 16 of those parts, by file and number
+    #[route(get, "/runs/{id}/transcript", 200)]
+    async fn list_transcript(
+        Id(id): Id<RunId>,
+        Query(query): Query<TranscriptPage>,
+    ) -> Items<TranscriptPart> {
+        Items { items: service.hosts().transcript(&caller, &id, query.skip.unwrap_or(0)).await? }
     }
 
     /// Say what came of the check that a lead waits for

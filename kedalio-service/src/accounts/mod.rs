@@ -109,7 +109,7 @@ impl Accounts {
 
     /// For a live run's host: the key of its account, or none if the host has that itself.
     pub async fn access(&self, caller: &Caller, run: &RunId) -> Result<Option<AccountAccess>> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         let account = self.cache.read_team(run.team(), |team| {
             team.may_read_secrets(host, run)?;
             let run = team.run(run)?;

@@ -94,7 +94,12 @@ impl Auth {
     pub(crate) async fn issue_run_token(&self, caller: &Caller, run: &RunId) -> Result<String> {
         let token = encode_token(&caller.derive(&run.to_string()));
         let role = Role::Run(run.clone());
-        self.store.add_token(&hash(&token), &role, None, caller.host().ok()).await?;
+        let holder = caller.job().map(|(name, _)| name).or(caller.host().ok());
+        self.store.add_token(&hash(&token), &role, None, holder).await?;
+        // A job that was given up meanwhile must not keep a token beside its replacement.
+        if caller.job().is_some() {
+            self.revalidate(caller).await?;
+        }
         Ok(token.expose_secret().to_owned())
     }
 

@@ -61,6 +61,8 @@ messages! {
         RetentionOutOfRange { least: i64, most: i64 }
             => "write a number of days, from {least}d to {most}d";
         BadSteps { max: u32 } => "send at most {max} steps at once, numbered from 1";
+        TranscriptTooLong { max: u32 }
+            => "the server keeps at most {max} parts of a run's transcripts";
         TooManyChecks { max: usize } => "send at most {max} calls at a time";
         OutcomeOfStop => "a stop's outcome is `stopped`; use a finish for another";
         TeamNeedsProject { engine: Engine }
@@ -81,6 +83,7 @@ messages! {
         SessionOnly => "no token can do this; sign in to the app";
         OwnerTokenOnly => "only the owner's token can do this";
         HostTokenOnly => "only a host's token can do this";
+        JobHasOneTeam => "a job's token is good only for its own team";
         HostNeedsRunToken => "a host acts for a run with that run's token";
     }
 

@@ -37,6 +37,7 @@ messages! {
         ProjectExists { name: String }
             => "there is already a project {name}; change it, or choose another name";
         Undelivered { cause: Box<Error> } => "{cause}";
+        ClusterFailed { cause: String } => "the cluster failed: {cause}";
         TeamIdTaken => "another team took this one's id at the same time; try again";
         Interrupted => "the server did not finish this; try again";
         NewerFormat => "a newer version of Kedalio wrote this data, and it is left as it is; use \
@@ -171,6 +172,7 @@ impl Error {
             Self::Mail(error) if error.is_transient() => ("source_down", RefusalKind::Conflict),
             Self::Calendar(error) if error.is_transient() => ("source_down", RefusalKind::Conflict),
             Self::Mail(_) | Self::Calendar(_) => ("source", RefusalKind::Invalid),
+            Self::ClusterFailed { .. } => ("cluster", RefusalKind::Conflict),
             Self::Vault(_) => ("vault", RefusalKind::Conflict),
             Self::TeamIdTaken
             | Self::Interrupted

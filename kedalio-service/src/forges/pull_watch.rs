@@ -38,7 +38,7 @@ impl Forges {
     /// For a lead's host, once its work is pushed: opens its pull request. What fails here is left
     /// to the watch.
     pub async fn submit(&self, caller: &Caller, run: &RunId) -> Result<RunView> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         let read = self.cache.read_team(run.team(), |team| {
             team.may_read_secrets(host, run)?;
             Ok(team.clone())

@@ -84,7 +84,7 @@ impl Forges {
 
     /// For a run's host: the token for its repository, or for a local one's `origin`.
     pub async fn access(&self, caller: &Caller, run: &RunId) -> Result<Option<ForgeAccess>> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         self.cache.read_team(run.team(), |team| Ok(team.may_read_secrets(host, run)?)).await?;
         let project = self.cache.project_of(run).await?;
         let found = match self.forge_of(&project).await {

@@ -3,11 +3,13 @@
 mod own_host;
 mod pushes;
 mod runs;
+mod transcripts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kedalio_api::cluster::CLUSTER_HOST;
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{
     AddedHost, HostChange, HostReport, HostSettings, HostView, NewHost, OWN_HOST, Secret,
@@ -27,7 +29,7 @@ use crate::{Auth, Caller, InvalidInput, Result, Settings};
 
 const SILENCE_CHECK_EVERY: Duration = Duration::from_secs(1);
 /// A gap this long between two checks means that the machine slept, or the store was down.
-const ABSENCE: Duration = Duration::from_secs(30);
+pub(crate) const ABSENCE: Duration = Duration::from_secs(30);
 
 part! {
     /// The machines that run agents.
@@ -94,6 +96,11 @@ impl Hosts {
         let host = self.settings.host(name).await?;
         // The host stays listed until the end, so that after a crash its silence is still noticed.
         self.store.remove_host_tokens(name).await?;
+        if name == CLUSTER_HOST {
+            for job in self.store.jobs().await? {
+                self.store.revoke_job(&job.name).await?;
+            }
+        }
         self.lose_teams_of(name).await?;
         self.store.remove_setting::<HostReport>(name).await?;
         self.store.remove_setting::<HostSettings>(name).await?;

@@ -39,7 +39,7 @@ impl Hosts {
         run: &RunId,
         edits: PushedEdits,
     ) -> Result<Ruling> {
-        let (host, id) = (caller.host()?.to_owned(), run.clone());
+        let (host, id) = (caller.host_for(run)?.to_owned(), run.clone());
         let decided = self.cache.change_team(run.team(), move |team| {
             team.may_read_secrets(&host, &id)?;
             team.apply(|team, now| team.push_edits(now, &id, &edits))
@@ -54,7 +54,7 @@ impl Hosts {
         run: &RunId,
         found: PushFindings,
     ) -> Result<FindingsRuling> {
-        let (host, id) = (caller.host()?.to_owned(), run.clone());
+        let (host, id) = (caller.host_for(run)?.to_owned(), run.clone());
         let decided = self.cache.change_team(run.team(), move |team| {
             team.may_read_secrets(&host, &id)?;
             team.apply(|team, now| team.push_findings(now, &id, &found))
@@ -70,7 +70,7 @@ impl Hosts {
         EditRequest { request: id }: &EditRequest,
         timeout: Duration,
     ) -> Result<Request> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         let watched = self.cache.watch_team(run.team(), timeout, |team| {
             team.may_read_secrets(host, run)?;
             let request = team.request(id).ok().filter(|request| request.holds_back_work());
@@ -80,13 +80,13 @@ impl Hosts {
         watched.await
     }
 
-    async fn read_as_host<T>(
+    pub(super) async fn read_as_host<T>(
         &self,
         caller: &Caller,
         run: &RunId,
         read: impl FnOnce(&Team) -> Result<T>,
     ) -> Result<T> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         let read = self.cache.read_team(run.team(), |team| {
             team.may_read_secrets(host, run)?;
             read(team)

@@ -14,9 +14,14 @@ use crate::store::ChangeCounters;
 use crate::{Caller, Error, InUse, Result};
 
 impl Hosts {
-    /// Records what the calling host can run.
+    /// Records what the calling host can run. A job's report is not kept, since it would decide
+    /// for other teams too.
     pub async fn report(&self, caller: &Caller, report: HostReport) -> Result<HostView> {
         let name = caller.host()?;
+        if caller.job().is_some() {
+            self.note_contact(caller, report.instance.as_deref()).await?;
+            return self.settings.host(name).await;
+        }
         self.cache.change_setting(name, |_| Ok(report)).await?;
         self.store.note_host_contact(name, false).await?;
         self.feed.wake_subscribers();
@@ -29,10 +34,14 @@ impl Hosts {
         self.settings.host(caller.host()?).await
     }
 
-    /// The calling host shuts down, so it is offline from now. Its runs wait for it.
+    /// The calling host shuts down, so it is offline from now. Its runs wait for it, or for the
+    /// next job.
     pub async fn leave(&self, caller: &Caller) -> Result<HostView> {
         let name = caller.host()?;
-        self.store.note_host_contact(name, true).await?;
+        match caller.job() {
+            Some((job, _)) => drop(self.store.revoke_job(job).await?),
+            None => self.store.note_host_contact(name, true).await?,
+        }
         self.settings.host(name).await
     }
 
@@ -47,7 +56,7 @@ impl Hosts {
     ) -> Result<HostRuns> {
         let name = caller.host()?;
         let mut counters = self.feed.subscribe();
-        self.store.note_host_contact(name, false).await?;
+        self.note_contact(caller, instance).await?;
         let until =
             wait_until(timeout.min(self.settings.host_settings(name).await?.longest_wait()));
         loop {
@@ -56,11 +65,15 @@ impl Hosts {
                 Error::Refused(ApiRefusal::UnknownHost { .. }) => Error::Unauthenticated,
                 error => error,
             })?;
-            if host.report.instance.as_deref() != instance {
+            let items = if let Some((_, team)) = caller.job() {
+                self.auth.revalidate(caller).await?;
+                self.store.runs_for_job(team).await?
+            } else if host.report.instance.as_deref() == instance {
+                let runs = self.store.hosted_runs(name).await?;
+                host.assignable_runs(runs, &self.settings.vault_accounts().await?)
+            } else {
                 return Err(InUse::HostJoinedTwice { name: name.into() }.into());
-            }
-            let runs = self.store.hosted_runs(name).await?;
-            let items = host.assignable_runs(runs, &self.settings.vault_accounts().await?);
+            };
             // A change of settings answers the call too, since the next may have to be shorter.
             let tag = Digest::of(&(&items, &host.settings)).as_str().to_owned();
             let changed =
@@ -73,7 +86,7 @@ impl Hosts {
 
     /// The calling host takes a run, or takes it up again after a restart.
     pub async fn claim(&self, caller: &Caller, id: &RunId, body: Claim) -> Result<ClaimedRun> {
-        let host = caller.host()?;
+        let host = caller.host_for(id)?;
         self.cache.read_team(id.team(), |team| Ok(team.may_claim(host, id)?)).await?;
         let project = self.cache.project_of(id).await?;
         let is_sandboxed = self.settings.host_settings(host).await?.is_sandboxed;
@@ -111,7 +124,7 @@ impl Hosts {
 
     /// The calling host has ended a run's processes and saved its work.
     pub async fn release(&self, caller: &Caller, id: &RunId, body: Release) -> Result<RunView> {
-        let (host, Release { commit, problem }) = (caller.host()?.to_owned(), body);
+        let (host, Release { commit, problem }) = (caller.host_for(id)?.to_owned(), body);
         let command = Command::Release { run: id.clone(), host, commit, problem };
         self.command_of_host(id, command).await
     }
@@ -123,7 +136,7 @@ impl Hosts {
         id: &RunId,
         result: CheckResult,
     ) -> Result<RunView> {
-        let (host, result) = (caller.host()?.to_owned(), Box::new(result));
+        let (host, result) = (caller.host_for(id)?.to_owned(), Box::new(result));
         self.command_of_host(id, Command::Checked { run: id.clone(), host, result }).await
     }
 
@@ -134,9 +147,20 @@ impl Hosts {
         id: &RunId,
         body: PushReport,
     ) -> Result<RunView> {
-        let (host, PushReport { commit, problem, held_back }) = (caller.host()?.to_owned(), body);
+        let (host, PushReport { commit, problem, held_back }) =
+            (caller.host_for(id)?.to_owned(), body);
         let command = Command::Published { run: id.clone(), host, commit, problem, held_back };
         self.command_of_host(id, command).await
+    }
+
+    /// Notes that the caller is there. Only the first process that uses a job's token can.
+    async fn note_contact(&self, caller: &Caller, instance: Option<&str>) -> Result<()> {
+        if let Some((job, _)) = caller.job()
+            && !self.store.note_job_contact(job, instance.unwrap_or_default()).await?
+        {
+            return Err(InUse::HostJoinedTwice { name: job.into() }.into());
+        }
+        self.store.note_host_contact(caller.host()?, false).await
     }
 
     async fn command_of_host(&self, run: &RunId, command: Command) -> Result<RunView> {

@@ -107,7 +107,7 @@ impl Projects {
     /// For a run's host: the secrets of the run's project. That outlasts the run's end, since work
     /// that is pushed late must be searched for them too.
     pub async fn run_secrets(&self, caller: &Caller, run: &RunId) -> Result<RunSecrets> {
-        let host = caller.host()?;
+        let host = caller.host_for(run)?;
         self.cache.read_team(run.team(), |team| Ok(team.may_read_secrets(host, run)?)).await?;
         let project = self.cache.project_of(run).await?.name;
         let saved: SavedSecrets = self.store.setting(&project).await?.unwrap_or_default();

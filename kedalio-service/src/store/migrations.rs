@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("pull requests", include_str!("../../migrations/0012_pull_requests.sql")),
     ("conversations", include_str!("../../migrations/0013_conversations.sql")),
     ("spending", include_str!("../../migrations/0014_spending.sql")),
+    ("jobs", include_str!("../../migrations/0015_jobs.sql")),
 ];
 
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {

@@ -46,6 +46,7 @@ impl Store {
         let connection = transaction.connection();
         execute_rows(connection, "DELETE FROM verdicts WHERE run IN ({rows})", ids()).await?;
         execute_rows(connection, "DELETE FROM steps WHERE run IN ({rows})", ids()).await?;
+        execute_rows(connection, "DELETE FROM transcripts WHERE run IN ({rows})", ids()).await?;
         let roles = runs.into_iter().map(|run| [to_json(&Role::Run(run.id)).into()]).collect();
         execute_rows(connection, "DELETE FROM tokens WHERE role IN ({rows})", roles).await?;
         advance(connection, "tokens", 1).await?;

@@ -1,7 +1,7 @@
 //! SQL for the hashes of bearer tokens.
 
 use kedalio_api::TokenView;
-use kedalio_core::{RunId, Timestamp};
+use kedalio_core::{RunId, TeamId, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::query::Statement;
@@ -14,6 +14,11 @@ use crate::clock::now;
 pub(crate) enum Role {
     Owner,
     Host(String),
+    /// The cluster's host, for one team alone.
+    Job {
+        name: String,
+        team: TeamId,
+    },
     Run(RunId),
 }
 

@@ -37,6 +37,11 @@ message-name_not_plain = scrivi il nome { $of ->
 } con lettere, cifre, '.', '_' e '-'
 message-project_name_invalid = { $name } non va bene come nome di un progetto; scrivilo come una cartella, per esempio personal/site, con lettere, cifre, '.', '_' e '-'
 message-host_name_reserved = { $name } è l’host interno al server; scegli un altro nome, o avvia il server con --no-host per farne a meno
+message-host_name_of_cluster = { $name } è l’host con cui lavorano i job di un cluster; scegli un altro nome
+message-cluster_name_taken = una macchina si è unita come host cluster; rimuovila con `kedalio hosts remove cluster`, e aggiungila con un altro nome
+message-cluster_invalid = queste non sono le impostazioni di un cluster: { $cause }
+message-cluster_needs_vault_account = i job di un cluster prendono le chiavi dal vault; salva un account per { $engine } con `kedalio account add`
+message-transcript_part_invalid = una parte di una trascrizione ha al massimo { $kib } KiB, e il suo file è un percorso relativo che finisce in .jsonl
 message-setup_command_invalid = un comando di preparazione è un testo di al massimo { $kib } KiB; se è più lungo, mettilo in uno script
 message-rules_of_another_list = la riga { $line } apre un’altra parte di un file di impostazioni; dai a ogni elenco solo le sue regole
 message-variable_name_invalid = scrivi il nome di una variabile con lettere, cifre e “_”, senza una cifra all’inizio

@@ -36,6 +36,7 @@ message-event_id_out_of_range = su questo server l’id di un evento va da 0 a {
 message-own_host_not_removable = { $name } è l’host interno di questo server; per farne a meno, avvia il server con --no-host
 message-retention_out_of_range = scrivi un numero di giorni, da { $least }d a { $most }d
 message-bad_steps = invia al massimo { $max } passi alla volta, numerati da 1
+message-transcript_too_long = il server conserva al massimo { $max } parti delle trascrizioni di un run
 message-too_many_checks = invia al massimo { $max } chiamate alla volta
 message-outcome_of_stop = l’esito di un arresto è `stopped`; per un altro esito, concludi il run
 message-team_needs_project = una squadra { $engine } lavora in un repository; indica il suo `project`
@@ -52,6 +53,7 @@ message-teams_assignment_closed = l’incarico che ha avviato questa squadra è 
 message-session_only = nessun token può farlo; accedi all’app
 message-owner_token_only = può farlo solo il token del proprietario
 message-host_token_only = può farlo solo il token di un host
+message-job_has_one_team = il token di un job vale solo per la sua squadra
 message-host_needs_run_token = un host agisce per un run con il token di quel run
 
 ## InUse
@@ -196,6 +198,7 @@ message-change_pending = non è ancora cambiato nulla: la modifica { $why }, qui
 message-project_exists = esiste già un progetto { $name }; modificalo, o scegli un altro nome
 message-undelivered = { $cause }
 message-team_id_taken = un’altra squadra ha preso lo stesso id nello stesso momento; riprova
+message-cluster_failed = il cluster non ha risposto come previsto: { $cause }
 message-interrupted = il server non ha portato a termine l’operazione; riprova
 message-newer_format = questi dati sono stati scritti da una versione più recente di Kedalio, e restano come sono; usa quella versione
 
