@@ -8,7 +8,7 @@ use std::thread;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kedalio_testkit::e2e::{
     ChildGuard, CommandOutcome, Postgres, TestServer, assert_has, eventually, in_private_network,
-    installed, isolated, text,
+    installed, isolated, kedalio, text,
 };
 use kedalio_testkit::scratch::Scratch;
 use serde_json::{Value, json};
@@ -183,7 +183,7 @@ fn two_servers_keep_one_job_for_each_team_under_the_shipped_roles() {
         host.post(&format!("/runs/{one}-1/transcript"), part).refused(422, "invalid");
 
         cluster.kubectl(&format!("delete job {name} -n kedalio-jobs")).succeeds();
-        cluster.next_job(&one, &name);
+        let (_, next_token) = cluster.next_job(&one, &name);
         for old in [token, text(&claimed["token"])] {
             owner.with_token(&old).get(&format!("/runs/{one}-1")).refused(401, "unauthenticated");
         }
@@ -191,6 +191,17 @@ fn two_servers_keep_one_job_for_each_team_under_the_shipped_roles() {
         owner.post(&format!("/runs/{two}-1/stop"), json!({})).ok();
         let (third, _) = cluster.next_job(&three, "");
         assert!(cluster.jobs().into_values().all(|name| name != second));
+
+        // A real host, as in a pod that allows no sandbox. It fails its run, and exits.
+        let token_file = cluster.folder.path().join("job-token");
+        fs::write(&token_file, next_token).unwrap();
+        let mut job =
+            kedalio(&cluster.folder.path().join("job"), &["host", "--server", &owner.url]);
+        job.env("KEDALIO_BUBBLEWRAP", "/nonexistent").arg("--job").arg(token_file).succeeds();
+        let lead = owner.get(&format!("/runs/{one}-1")).ok();
+        assert_eq!(lead["state"], "failed");
+        assert_has(&text(&lead["summary"]), &["bubblewrap"]);
+
         // No pod ever comes here.
         owner.send("PATCH", "/hosts/cluster", json!({ "lost_after": "3s" })).ok();
         cluster.next_job(&three, &third);

@@ -189,11 +189,15 @@ fn twenty_teams_finish_on_jobs_of_their_own_four_at_once_and_one_outlives_two_of
             assert_eq!(team.file(1, "log").unwrap(), "done");
         }
 
-        eventually("every job has exited, and its token is gone", || nomad.get("vars").is_empty());
+        let have_all_exited = || nomad.get("vars").is_empty();
+        eventually("every job has exited, and its token is gone", have_all_exited);
+        env.post(&format!("/runs/{}/continue", mover.id(1)), json!({ "brief": "Once more" }));
+        assert_eq!((mover.end_of(1).state, moves()), (RunState::Done, 3));
+        eventually("its fourth job has exited", have_all_exited);
         let allocations = nomad.get("allocations");
         let jobs = BTreeSet::from_iter(allocations.iter().map(|it| text(&it["JobID"])));
         let teams = BTreeSet::from_iter(jobs.iter().map(|name| name.split('-').nth(1)));
-        assert_eq!((teams.len(), jobs.len(), allocations.len()), (20, 22, 22));
+        assert_eq!((teams.len(), jobs.len(), allocations.len()), (20, 23, 23));
         assert_eq!(allocations.iter().filter(|it| it["ClientStatus"] == "failed").count(), 1);
         assert_eq!(most_at_once(&allocations), 4);
 

@@ -91,7 +91,7 @@ fn a_busy_codex_gets_a_message_once_at_its_next_step_even_a_refused_one() {
 }
 
 #[test]
-fn another_machine_under_a_hosts_name_goes_on_with_the_conversation() {
+fn a_run_of_a_removed_host_goes_on_with_its_conversation_on_another() {
     let mut env = EngineFixture::new().with(Account::None).with_codex();
     env.serve_arguments.push("--no-host".into());
     let gate = CancellationToken::new();
@@ -101,11 +101,14 @@ fn another_machine_under_a_hosts_name_goes_on_with_the_conversation() {
     let team = env.start(json!({}));
     eventually("the lead is halfway", || env.model.requests(LEAD).len() == 2);
     laptop.process.stop(rustix::process::Signal::TERM);
-    std::fs::remove_dir_all(&laptop.data).unwrap();
+    env.block_on(env.owner().delete::<serde_json::Value>("/hosts/laptop")).unwrap();
+    assert_eq!(team.end_of(1).state, RunState::Lost);
 
     gate.cancel();
-    let _other = env.join("laptop");
+    let _desktop = env.join("desktop");
+    env.post(&format!("/runs/{}/resume", team.id(1)), json!({}));
     assert_eq!(team.end_of(1).state, RunState::Done);
-    assert_eq!(team.file(1, "log").unwrap(), "1\n2");
-    assert!(env.model.latest(LEAD).prompt().contains("You now work on another machine"));
+    let prompt = env.model.latest(LEAD).prompt();
+    assert_eq!(team.file(1, "log").unwrap(), "1\n2", "{prompt}");
+    assert!(prompt.contains("You now work on another machine"));
 }

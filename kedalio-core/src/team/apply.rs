@@ -76,6 +76,7 @@ impl Team {
             EventKind::HostLost { .. } => {
                 self.tree.runs_mut().for_each(|run| run.has_unsaved_work |= run.claimed);
             }
+            EventKind::HostForgotten { .. } => self.host = None,
             EventKind::WorkRecovered { run, commit, problem } => {
                 let run = &mut self.tree[&run];
                 (run.has_unsaved_work, run.end.commit, run.end.problem) = (false, commit, problem);

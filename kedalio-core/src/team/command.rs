@@ -146,6 +146,12 @@ pub enum Command {
     /// The team's host is gone, and its runs are lost. If it returns, it claims and releases each
     /// once more, to save its work.
     LoseHost,
+    /// A host will never return. A team that waits for it may then go to any other, unless it
+    /// names its host.
+    ForgetHost {
+        /// Its name.
+        host: String,
+    },
 }
 
 /// A command that was carried out.

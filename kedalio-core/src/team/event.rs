@@ -56,6 +56,8 @@ pub enum EventKind {
     Claimed { run: RunId, host: String, context: Box<Context> },
     /// The team's host went silent. The ends of its runs follow.
     HostLost { host: String },
+    /// The team's host was removed, so any other may take its queued runs.
+    HostForgotten { host: String },
     /// A host that was lost has returned, and saved the run's work up to `commit`.
     #[serde(rename = "salvaged")]
     WorkRecovered { run: RunId, commit: Option<String>, problem: Option<String> },

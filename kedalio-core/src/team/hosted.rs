@@ -102,6 +102,13 @@ impl Team {
         self.check_host(self.tree.get(run)?, host)
     }
 
+    /// Whether the team is tied to `host` only because that once took it, and nothing runs there.
+    pub fn may_forget_host(&self, host: &str) -> bool {
+        self.host.as_deref() == Some(host)
+            && self.config.host.is_none()
+            && !self.tree.runs().any(|run| run.claimed)
+    }
+
     pub(super) fn check_host(&self, run: &Run, host: &str) -> Result<()> {
         ensure!(
             run.is_hosted() && self.host().is_none_or(|own| own == host),
@@ -155,6 +162,17 @@ impl Step<'_> {
             _ => return Err(Refusal::NotEnding { run: id }),
         }
         Ok(())
+    }
+
+    pub(super) fn forget_host(&mut self, host: String) {
+        if !self.team.may_forget_host(&host) {
+            return;
+        }
+        for run in self.run_ids_where(|member| member.has_unsaved_work && !member.is_live()) {
+            let problem = Some("Its host was removed, so only what it had pushed is saved".into());
+            self.record(EventKind::WorkRecovered { run, commit: None, problem });
+        }
+        self.record(EventKind::HostForgotten { host });
     }
 
     pub(super) fn lose_host(&mut self) {

@@ -342,6 +342,10 @@ impl<'a> Step<'a> {
             Command::Published { run, host, commit, problem, held_back } => {
                 self.published(run, &host, Publication { commit, problem, held_back })
             }
+            Command::ForgetHost { host } => {
+                self.forget_host(host);
+                Ok(())
+            }
             Command::LoseHost => {
                 self.lose_host();
                 Ok(())

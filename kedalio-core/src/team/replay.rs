@@ -67,6 +67,7 @@ impl Team {
                 run.team() == self.id() && self.tree.is_next(run, parent.as_ref())
             }
             EventKind::Claimed { run, .. } => run_is(run, Run::is_live),
+            EventKind::HostForgotten { host } => self.may_forget_host(host),
             EventKind::HostLost { host } => self.host.as_ref() == Some(host),
             EventKind::WorkRecovered { run, .. } => {
                 run_is(run, |found| found.has_unsaved_work && !found.is_live())

@@ -282,3 +282,17 @@ fn a_teams_folder_stays_inside_its_repository() {
         assert_eq!(code(start(folder).map(drop)), "invalid", "{folder}");
     }
 }
+
+#[test]
+fn a_team_goes_to_another_host_only_once_nothing_runs_on_the_forgotten_one() {
+    let (mut world, lead, child) = working_pair();
+    let forget = |host: &str| Command::ForgetHost { host: host.into() };
+    world.unchanged(|world| world.give(forget(HOST))).unwrap();
+    world.give(Command::LoseHost).unwrap();
+    world.unchanged(|world| world.give(forget("other"))).unwrap();
+    assert_eq!(code(claim(&mut world, &lead, "other")), "forbidden");
+
+    world.give(forget(HOST)).unwrap();
+    assert_eq!((world.team.host(), world.team.host_run(&child).unwrap()), (None, None));
+    assert!(world.run(&child).problem.unwrap().contains("only what it had pushed"));
+}

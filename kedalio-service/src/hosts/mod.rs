@@ -15,7 +15,7 @@ use kedalio_api::{
     AddedHost, HostChange, HostReport, HostSettings, HostView, NewHost, OWN_HOST, Secret,
     check_host_name,
 };
-use kedalio_core::{Command, HostRun, Timestamp};
+use kedalio_core::{Command, HostRun, RunState, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::background::BackgroundJob;
@@ -132,6 +132,21 @@ impl Hosts {
         for (name, presence) in self.store.hosts().await? {
             if presence.is_lost(&settings.remove(&name).unwrap_or_default(), listening, now()) {
                 self.lose_teams_of(&name).await?;
+            }
+        }
+        self.free_teams_of_removed_hosts().await
+    }
+
+    /// A team that is not resumed keeps its host, which may be added again to save its work.
+    async fn free_teams_of_removed_hosts(&self) -> Result<()> {
+        for (host, run) in self.store.runs_of_missing_hosts().await? {
+            let id = run.id.team();
+            if run.state == RunState::Queued
+                && self.cache.read_team(id, |team| Ok(team.may_forget_host(&host))).await?
+            {
+                self.cache
+                    .change_team(id, |team| team.handle(Command::ForgetHost { host }))
+                    .await?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use kedalio_api::Presence;
 use kedalio_core::{HostRun, RunId, Team, Timestamp};
 use sqlx::AnyConnection;
 
-use super::{Store, advance, to_json};
+use super::{Store, advance, from_json, to_json};
 use crate::Result;
 use crate::clock::now;
 
@@ -48,6 +48,14 @@ impl Store {
         query!("SELECT body FROM hosted_runs WHERE host = $1", host).bodies(&self.readers).await
     }
 
+    /// The runs whose host is not among the hosts, each with that name.
+    pub(crate) async fn runs_of_missing_hosts(&self) -> Result<Vec<(String, HostRun)>> {
+        let sql = "SELECT host, body FROM hosted_runs
+                   WHERE host IS NOT NULL AND host NOT IN (SELECT name FROM hosts)";
+        let rows: Vec<(String, String)> = query!(sql).rows(&self.readers).await?;
+        rows.into_iter().map(|(host, body)| Ok((host, from_json(&body)?))).collect()
+    }
+
     /// Whether a host that may still come has work to push to the project's repository.
     pub(crate) async fn has_hosted_runs(&self, project: &str) -> Result<bool> {
         let sql = "SELECT COUNT(*) FROM hosted_runs, teams
@@ -55,6 +63,13 @@ impl Store {
                    AND (host IS NULL OR host IN (SELECT name FROM hosts))";
         Ok(query!(sql, project).number(&self.readers).await? > 0)
     }
+}
+
+/// Offers a team's runs to every host, once it has forgotten its own.
+pub(super) async fn free_hosted_runs(connection: &mut AnyConnection, team: &Team) -> Result<()> {
+    let sql = "UPDATE hosted_runs SET host = $1 WHERE team = $2";
+    query!(sql, team.host(), team.id()).run(&mut *connection).await?;
+    advance(connection, "hosts", 1).await.map(drop)
 }
 
 pub(super) async fn list_hosted_run(

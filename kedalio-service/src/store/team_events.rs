@@ -7,7 +7,7 @@ use kedalio_core::{Digest, Event, EventKind, RequestId, Team};
 use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
-use super::hosts::list_hosted_run;
+use super::hosts::{free_hosted_runs, list_hosted_run};
 use super::query::execute_rows;
 use super::spend::held_by;
 use super::team_history::{note_end, note_spend};
@@ -61,6 +61,9 @@ async fn list(
 ) -> Result<()> {
     let (mut requests, mut runs) = (BTreeMap::new(), BTreeMap::new());
     let mut follow_ups = BTreeSet::new();
+    if events.iter().any(|event| matches!(event.kind, EventKind::HostForgotten { .. })) {
+        free_hosted_runs(connection, team).await?;
+    }
     for (event, id) in events.iter().zip(first_id..) {
         match &event.kind {
             EventKind::RequestEscalated { request, .. }

@@ -53,7 +53,7 @@ pub(super) async fn open(
     require(ignores_the_repository(&config), "it would obey the repository's own settings")?;
     check_sandbox(rpc).await?;
 
-    let (thread, is_resumed) = start_or_resume(rpc, settings).await?;
+    let (thread, is_resumed) = start_or_resume(rpc, worktree, settings).await?;
     let is_confined = is_confined(&thread, has_own_network);
     require(is_confined, "it would ask for approvals, or reach the network")?;
     Ok(Thread { id: thread["thread"]["id"].as_str().unwrap_or_default().to_owned(), is_resumed })
@@ -108,13 +108,19 @@ async fn check_sandbox(rpc: &RpcClient) -> Result<()> {
     )))
 }
 
-async fn start_or_resume(rpc: &RpcClient, mut settings: Value) -> Result<(Value, bool)> {
+async fn start_or_resume(
+    rpc: &RpcClient,
+    worktree: &Path,
+    mut settings: Value,
+) -> Result<(Value, bool)> {
     // A conversation is listed once it has its first message.
     let earlier = rpc.request("thread/list", json!({ "limit": 1 })).await?;
     let Some(id) = earlier["data"][0].get("id") else {
         return Ok((rpc.request("thread/start", settings).await?, false));
     };
     settings["threadId"] = id.clone();
+    // Otherwise it would work where the conversation began, which may be on another machine.
+    settings["cwd"] = json!(worktree);
     settings["excludeTurns"] = true.into();
     Ok((rpc.request("thread/resume", settings).await?, true))
 }
