@@ -3,17 +3,19 @@
 mod own_host;
 mod pushes;
 mod runs;
+mod transcripts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kedalio_api::cluster::CLUSTER_HOST;
 use kedalio_api::pending_changes::Preview;
 use kedalio_api::{
     AddedHost, HostChange, HostReport, HostSettings, HostView, NewHost, OWN_HOST, Secret,
     check_host_name,
 };
-use kedalio_core::{Command, HostRun, Timestamp};
+use kedalio_core::{Command, HostRun, RunState, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::background::BackgroundJob;
@@ -27,7 +29,7 @@ use crate::{Auth, Caller, InvalidInput, Result, Settings};
 
 const SILENCE_CHECK_EVERY: Duration = Duration::from_secs(1);
 /// A gap this long between two checks means that the machine slept, or the store was down.
-const ABSENCE: Duration = Duration::from_secs(30);
+pub(crate) const ABSENCE: Duration = Duration::from_secs(30);
 
 part! {
     /// The machines that run agents.
@@ -94,6 +96,11 @@ impl Hosts {
         let host = self.settings.host(name).await?;
         // The host stays listed until the end, so that after a crash its silence is still noticed.
         self.store.remove_host_tokens(name).await?;
+        if name == CLUSTER_HOST {
+            for job in self.store.jobs().await? {
+                self.store.revoke_job(&job.name).await?;
+            }
+        }
         self.lose_teams_of(name).await?;
         self.store.remove_setting::<HostReport>(name).await?;
         self.store.remove_setting::<HostSettings>(name).await?;
@@ -125,6 +132,21 @@ impl Hosts {
         for (name, presence) in self.store.hosts().await? {
             if presence.is_lost(&settings.remove(&name).unwrap_or_default(), listening, now()) {
                 self.lose_teams_of(&name).await?;
+            }
+        }
+        self.free_teams_of_removed_hosts().await
+    }
+
+    /// A team that is not resumed keeps its host, which may be added again to save its work.
+    async fn free_teams_of_removed_hosts(&self) -> Result<()> {
+        for (host, run) in self.store.runs_of_missing_hosts().await? {
+            let id = run.id.team();
+            if run.state == RunState::Queued
+                && self.cache.read_team(id, |team| Ok(team.may_forget_host(&host))).await?
+            {
+                self.cache
+                    .change_team(id, |team| team.handle(Command::ForgetHost { host }))
+                    .await?;
             }
         }
         Ok(())

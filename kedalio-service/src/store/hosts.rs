@@ -66,6 +66,17 @@ impl Store {
     /// The runs that have a host, each with that host.
     pub(crate) async fn runs_by_host(&self) -> Result<Vec<(String, HostRun)>> {
         let sql = "SELECT host, body FROM hosted_runs WHERE host IS NOT NULL";
+        self.runs_with_hosts(sql).await
+    }
+
+    /// The runs whose host is not among the hosts, each with that name.
+    pub(crate) async fn runs_of_missing_hosts(&self) -> Result<Vec<(String, HostRun)>> {
+        let sql = "SELECT host, body FROM hosted_runs
+                   WHERE host IS NOT NULL AND host NOT IN (SELECT name FROM hosts)";
+        self.runs_with_hosts(sql).await
+    }
+
+    async fn runs_with_hosts(&self, sql: &'static str) -> Result<Vec<(String, HostRun)>> {
         let rows: Vec<(String, String)> = query!(sql).rows(&self.readers).await?;
         rows.into_iter().map(|(host, body)| Ok((host, from_json(&body)?))).collect()
     }
@@ -83,6 +94,13 @@ impl Store {
                    AND (host IS NULL OR host IN (SELECT name FROM hosts))";
         Ok(query!(sql, project).number(&self.readers).await? > 0)
     }
+}
+
+/// Offers a team's runs to every host, once it has forgotten its own.
+pub(super) async fn free_hosted_runs(connection: &mut AnyConnection, team: &Team) -> Result<()> {
+    let sql = "UPDATE hosted_runs SET host = $1 WHERE team = $2";
+    query!(sql, team.host(), team.id()).run(&mut *connection).await?;
+    note_change(connection, team.host()).await
 }
 
 pub(super) async fn list_hosted_run(
@@ -105,7 +123,7 @@ pub(super) async fn list_hosted_run(
 }
 
 /// Wakes the poll of one host, or of all.
-async fn note_change(connection: &mut AnyConnection, host: Option<&str>) -> Result<()> {
+pub(super) async fn note_change(connection: &mut AnyConnection, host: Option<&str>) -> Result<()> {
     let number = advance(connection, "hosts", 1).await?;
     let sql = "INSERT INTO host_changes (host, number) VALUES ($1, $2)
                ON CONFLICT (host) DO UPDATE SET number = excluded.number";

@@ -15,4 +15,4 @@ CREATE TABLE host_changes (
 );
 CREATE INDEX host_changes_by_number ON host_changes (number);
 
-UPDATE counters SET value = 15 WHERE name = 'format';
+UPDATE counters SET value = 16 WHERE name = 'format';
