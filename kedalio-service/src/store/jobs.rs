@@ -1,6 +1,5 @@
 //! SQL for the cluster's jobs, and for the runs that may need one.
 
-use kedalio_api::cluster::CLUSTER_HOST;
 use kedalio_api::cluster::{CLUSTER_HOST, Job};
 use kedalio_core::{HostRun, TeamId};
 
