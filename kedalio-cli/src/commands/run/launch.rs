@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use kedalio_api::{ApiRefusal, NewTeam, Project};
+use kedalio_api::{ApiRefusal, Fleet, NewTeam, Project};
 use kedalio_core::{
     EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec, TeamView,
     Timestamp,
@@ -60,7 +60,15 @@ impl Launch {
             Some(local) => local.expected_project(session, &projects)?,
             None => project::find(session, &projects, self.start.project.clone())?.clone(),
         };
-        self.check_engine(session, &project).await?;
+        // A new server's host looks for the engines itself. If it found them the last time, this
+        // command need not look too.
+        let is_likely = session.server().is_none()
+            && self.check_engine(&session.last_own_fleet().await?, &project).is_ok();
+        let fleet = match is_likely && temporary_server::start_if_idle(session).await? {
+            true => session.last_own_fleet().await?,
+            false => session.fleet().await?,
+        };
+        self.check_engine(&fleet, &project)?;
         let is_trusted = self.start.trust_settings;
         let confirmed =
             self.local.as_ref().map(|local| local.confirm(&project, is_trusted, display));
@@ -95,8 +103,7 @@ impl Launch {
         Ok((team.id, signals))
     }
 
-    async fn check_engine(&self, session: &mut OwnerSession, project: &Project) -> Result<()> {
-        let fleet = session.fleet().await?;
+    fn check_engine(&self, fleet: &Fleet, project: &Project) -> Result<()> {
         let selector = EngineSelector {
             engine: self.start.engine,
             model: self.start.model.as_deref(),
