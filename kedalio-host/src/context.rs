@@ -14,6 +14,7 @@ use crate::folder::HostFolder;
 use crate::git::{GitStore, WorkTree};
 use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
+use crate::setup::Setups;
 
 #[derive(Debug)]
 pub(crate) struct HostContext {
@@ -30,6 +31,7 @@ pub(crate) struct HostContext {
     pub(crate) keeps_transcripts: bool,
     /// Whether it is a cluster's job, whose folder goes with it.
     pub(crate) is_job: bool,
+    pub(crate) setups: Setups,
     /// By repository.
     pub(crate) stores: Mutex<HashMap<String, Arc<GitStore>>>,
 }

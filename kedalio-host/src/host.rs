@@ -18,6 +18,7 @@ use crate::error::{HostError, Result};
 use crate::folder::HostFolder;
 use crate::packages::MachinePackages;
 use crate::sandbox::SandboxFactory;
+use crate::setup::Setups;
 use crate::supervisor::RunSupervisor;
 use crate::{engine, network, run};
 
@@ -68,6 +69,7 @@ impl Host {
             push_period,
             keeps_transcripts,
             is_job,
+            setups: Setups::default(),
             stores,
         };
         Ok(Self { context, report })

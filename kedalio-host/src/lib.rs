@@ -50,6 +50,7 @@ mod recorder;
 mod redactor;
 mod run;
 mod sandbox;
+mod setup;
 mod supervisor;
 mod text;
 mod tree_reader;

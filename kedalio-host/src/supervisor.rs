@@ -111,6 +111,8 @@ impl RunSupervisor {
         let stop = shutdown.child_token();
         let signal = stop.clone();
         let task = self.tasks.spawn(async move {
+            // A team's set-up is kept for as long as one of its runs is here.
+            let _setups = host.setups.of(run.team());
             let outcome = match kind {
                 TaskKind::Execute { .. } => run::execute(&host, &run, &signal).await,
                 TaskKind::RetryPush => run::retry_push(&host, &run, &signal).await,

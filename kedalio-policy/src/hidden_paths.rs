@@ -1,5 +1,7 @@
 //! The paths outside the worktree that rules hide or show, for a sandbox to enforce.
 
+use std::collections::BTreeSet;
+
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -80,6 +82,12 @@ impl HiddenPaths {
     pub fn denies(&self, file: &str, context: &Context) -> bool {
         let call = Call::new(READ, json!({ "file_path": file }));
         self.chain().check(&call, context).verdict() == Verdict::Deny
+    }
+
+    /// The `Read` denies of every level, as they are written.
+    pub fn read_denies(&self) -> BTreeSet<&str> {
+        let denies = self.0.iter().flat_map(|level| level.rules(Verdict::Deny)).map(String::as_str);
+        denies.filter(|rule| rule.trim_start().starts_with(READ)).collect()
     }
 
     /// A chain that restricts the same paths.

@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod bug_fixes;
+mod children;
 mod installs;
 mod limits;
 mod private;

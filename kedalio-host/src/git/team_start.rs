@@ -13,6 +13,12 @@ use crate::error::Result;
 const FILES_MAX: usize = 2_000;
 
 impl GitStore {
+    /// The files in which two commits differ.
+    pub(crate) async fn changed_paths(&self, from: &str, to: &str) -> Result<Vec<String>> {
+        let changes = self.changes(Some(from), to).await?;
+        Ok(changes.iter().map(|change| String::from_utf8_lossy(&change.name).into()).collect())
+    }
+
     /// The path and content of each plain file that `is_wanted`.
     pub(crate) async fn files_at_team_start(
         &self,

@@ -143,7 +143,7 @@ impl Checker<'_> {
             Context { worktree: tree.path().display().to_string(), ..self.agent.context.clone() };
         let workspace =
             Workspace::open(self.host, &closed, self.secrets, self.agent, context).await?;
-        workspace.set_up(closed.setup.as_ref(), self.stop).await?;
+        workspace.set_up(self.host, self.claimed, self.secrets, self.stop).await?;
         tree.advance(&first, &own).await?;
         let script = Script {
             command: &self.check.command,

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use kedalio_api::ClaimedRun;
-use kedalio_core::RunView;
 use tokio_util::sync::CancellationToken;
 
 use super::agent::Agent;
@@ -11,6 +10,7 @@ use crate::context::HostContext;
 use crate::error::{HostError, Result};
 use crate::fs_util::remove_folder;
 use crate::git::{Checkout, WorkTree};
+use crate::setup::stale_notice;
 
 /// How long a child waits for its parent's tree, when both were started from outside at once.
 const PARENT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -70,8 +70,19 @@ pub(super) async fn check_out(
 }
 
 /// Moves a tree that is set up to the run's own commit, and adds its ended children's branches.
-pub(super) async fn make_ready(run: &RunView, agent: &Agent, new_tree: &NewTree) -> Result<()> {
-    agent.tree().advance(&new_tree.current, &new_tree.own).await?;
+pub(super) async fn make_ready(
+    claimed: &ClaimedRun,
+    agent: &Agent,
+    new_tree: &NewTree,
+) -> Result<()> {
+    let (run, NewTree { current, own }) = (&claimed.run, new_tree);
+    agent.tree().advance(current, own).await?;
+    if let Some(setup) = claimed.setup.as_ref().filter(|_| current.commit != own.commit) {
+        let changed = agent.tree().store.changed_paths(&current.commit, &own.commit).await?;
+        if let Some(notice) = stale_notice(&setup.command, &changed) {
+            agent.notices.add(notice);
+        }
+    }
     if run.resumes > 0 {
         for below in agent.client.tree(&run.id).await?.iter().filter(|below| !below.state.is_live())
         {

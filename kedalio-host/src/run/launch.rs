@@ -36,7 +36,8 @@ pub(super) async fn run_engine(
     } else {
         Some(checkout::check_out(host, claimed, agent, stop).await?)
     };
-    let gate = PushGate::open(agent.client.clone(), agent.publisher.clone())?;
+    let open_gate = || PushGate::open(agent.client.clone(), agent.publisher.clone());
+    let mut gate = open_gate()?;
     let forge = host.client.forge_access(&run.id).await.ok().flatten();
     agent.has_forge.get_or_init(|| forge.is_some_and(|it| it.forge.kind != ForgeKind::GitLab));
     let workspace = Workspace::open(host, claimed, secrets, agent, agent.context.clone()).await?;
@@ -45,8 +46,12 @@ pub(super) async fn run_engine(
     }
     agent.sandbox.get_or_init(|| workspace.sandbox.clone());
     if let Some(new_tree) = new_tree {
-        workspace.set_up(claimed.setup.as_ref(), stop).await?;
-        checkout::make_ready(run, agent, &new_tree).await?;
+        workspace.set_up(host, claimed, secrets, stop).await?;
+        if claimed.setup.is_some() {
+            // What the command left goes to other runs, and may have the gate's secret address.
+            gate = open_gate()?;
+        }
+        checkout::make_ready(claimed, agent, &new_tree).await?;
     }
     host.folder.restore_engine_state(&run.id)?;
     let mut transcripts = Transcripts::open(host, claimed, agent).await?;

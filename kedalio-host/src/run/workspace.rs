@@ -1,12 +1,12 @@
 //! A sandbox and its network around one working tree, and the owner's commands that run there.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 
 use kedalio_api::{ClaimedRun, RunSecrets, Setup};
-use kedalio_core::{Context, DurationSpec};
+use kedalio_core::{Context, Digest, DurationSpec};
 use serde_json::{Map, Value};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
@@ -22,6 +22,7 @@ use crate::text::{TAIL_BYTES, read_tail};
 use crate::variables::ProjectVariables;
 
 pub(super) struct Workspace {
+    tree: PathBuf,
     pub(super) sandbox: Arc<Sandbox>,
     /// None if the owner has given it the host's.
     pub(super) network: Option<Arc<Network>>,
@@ -54,7 +55,8 @@ impl Workspace {
         agent: &Agent,
         context: Context,
     ) -> Result<Self> {
-        let folder = Path::new(&context.worktree).parent().map(Path::to_owned).unwrap_or_default();
+        let tree = PathBuf::from(&context.worktree);
+        let folder = tree.parent().map(Path::to_owned).unwrap_or_default();
         let (mut additions, mut network) = (Additions::default(), None);
         if claimed.is_sandboxed && !claimed.sandbox.is_network_open {
             let packages = packages::open(host, claimed, agent, secrets.registries.clone()).await?;
@@ -81,16 +83,34 @@ impl Workspace {
         };
         let sandbox = Arc::new(host.sandboxes.open(spec).await?);
         let bounds = Bounds::new(sandbox.clone(), claimed.sandbox.limits, agent.notices.clone());
-        Ok(Self { sandbox, network, bounds, mcp_servers })
+        Ok(Self { tree, sandbox, network, bounds, mcp_servers })
     }
 
-    /// Runs the project's set-up command, with the internet.
+    /// Gives a new tree what the project's set-up command leaves.
     pub(super) async fn set_up(
         &self,
-        setup: Option<&Setup>,
+        host: &HostContext,
+        claimed: &ClaimedRun,
+        secrets: &RunSecrets,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let Some(Setup { command, timeout }) = setup else { return Ok(()) };
+        let ClaimedRun { run, sandbox, hidden_paths, check, .. } = claimed;
+        let Some(setup) = &claimed.setup else { return Ok(()) };
+        let command = self.run_setup(setup, stop);
+        let may_have_children = run.budget.agents > 1 && run.budget.depth > 1;
+        if run.parent.is_none() && !may_have_children && check.is_none() {
+            return command.await;
+        }
+        // The denies count too: a sandbox shows no trace of a hidden file that has been deleted.
+        let hidden = hidden_paths.read_denies();
+        let given = Digest::of(&(&setup.command, sandbox, secrets, self.network.is_some(), hidden));
+        let team = host.setups.of(run.id.team());
+        team.prepare(given, &self.tree, &self.sandbox, command, stop).await
+    }
+
+    /// Runs the set-up command, with the internet.
+    async fn run_setup(&self, setup: &Setup, stop: &CancellationToken) -> Result<()> {
+        let Setup { command, timeout } = setup;
         let script =
             Script { command, folder: ".", timeout: *timeout, output_bytes_max: TAIL_BYTES };
         let ended = match &self.network {

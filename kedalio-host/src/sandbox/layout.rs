@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::mem::discriminant;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,7 @@ use kedalio_core::follow_links;
 use uuid::Uuid;
 
 use crate::error::{At, Result};
+use crate::fs_util::list_folder;
 
 /// Each mount costs time at every start, and bubblewrap accepts 3,000.
 const MOUNTS_MAX: usize = 1_500;
@@ -42,6 +44,12 @@ pub(super) enum Mount {
 pub(super) fn backing_folder(folder: &Path, path: &Path) -> PathBuf {
     let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes());
     folder.join(name.simple().to_string())
+}
+
+/// The folders, inside the sandbox's own, that hold what a run has written outside its tree.
+pub(crate) fn written_folders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let both = |entry: fs::DirEntry| ["own", "upper"].map(|name| entry.path().join(name));
+    list_folder(folder.to_owned()).flat_map(both).filter(|path| path.is_dir())
 }
 
 impl Mount {
@@ -230,6 +238,12 @@ impl Layout {
         for folder in path.ancestors().skip(1) {
             self.0.get_mut(folder).into_iter().for_each(Mount::remove_overlay);
         }
+    }
+
+    /// What is seen outside the folder `run`, in words that are equal for runs that see the same.
+    pub(super) fn view(&self, run: &Path) -> Vec<String> {
+        let outside = self.0.iter().filter(|(path, _)| !path.starts_with(run));
+        outside.map(|(path, mount)| format!("{path:?} {:?}", discriminant(mount))).collect()
     }
 
     pub(super) fn has_overlays(&self) -> bool {

@@ -31,17 +31,20 @@ use tokio::process::Command;
 
 use self::bubblewrap::Bubblewrap;
 pub(crate) use self::environment::locate;
+pub(crate) use self::layout::written_folders;
 use self::layout::{Layout, Mount};
 use self::loader::Loaders;
 pub(crate) use self::obstacle::Obstacle;
 use self::processes::{ProcessId, ProcessTable};
-use crate::error::{HostError, Result};
+use crate::error::{At, HostError, Result};
 use crate::platform::check_linux;
 use crate::reaper;
 
 /// More paths to show, for a toolchain that the sandbox does not know.
 const SHOWN_VARIABLE: &str = "KEDALIO_SANDBOX_SHOW";
 const TEMPORARY: [&str; 2] = ["/tmp", "/var/tmp"];
+/// A link in the sandbox's own folder, to the tree from which its set-up was copied.
+const SET_UP_AT: &str = "set-up-at";
 const SHELL: &str = "/bin/bash";
 /// The sandbox's first process, which reaps the orphans. Bubblewrap's own would let any command
 /// take the engine's input and output from it. The limit stops a fork bomb between two counts.
@@ -90,6 +93,8 @@ pub(crate) struct Sandbox {
     folder: PathBuf,
     /// What the kernel lets a run of an ordinary user have, in processes and threads.
     processes_max: OnceLock<u64>,
+    /// Another run's tree, whose path leads to this run's own here.
+    set_up_at: OnceLock<PathBuf>,
     state: Mutex<State>,
 }
 
@@ -131,6 +136,7 @@ impl SandboxFactory {
             additions: spec.additions.clone(),
             folder: spec.folder.clone(),
             processes_max: OnceLock::new(),
+            set_up_at: spec.folder.join(SET_UP_AT).read_link().map(Into::into).unwrap_or_default(),
             state: Mutex::default(),
         };
         if !spec.is_enabled {
@@ -190,6 +196,9 @@ impl Sandbox {
         }
         if let Some((bubblewrap, layout)) = &self.isolation {
             let mut layout = layout.clone();
+            if let Some(other) = self.set_up_at.get() {
+                layout.put(other, Mount::Link(self.worktree.clone()));
+            }
             show_with_its_packages(&mut layout, &program);
             let mut programs = vec![Path::new(SHELL), &program];
             for extra in extras {
@@ -217,6 +226,21 @@ impl Sandbox {
         }
         command.arg(program);
         Ok(command)
+    }
+
+    /// What it shows of the machine, unless it is off.
+    pub(crate) fn view(&self) -> Option<Vec<String>> {
+        Some(self.isolation.as_ref()?.1.view(self.folder.parent()?))
+    }
+
+    /// From now on, the path of the `other` tree leads to this run's own. Compiled files that were
+    /// copied from there may name it.
+    pub(crate) fn link_to_tree(&self, other: &Path) -> Result<()> {
+        let link = self.folder.join(SET_UP_AT);
+        if other != self.worktree && self.set_up_at.set(other.to_owned()).is_ok() {
+            std::os::unix::fs::symlink(other, &link).at(&link)?;
+        }
+        Ok(())
     }
 
     /// Keeps the memory of the next [`Self::command`] from all that it starts. Until
@@ -278,7 +302,10 @@ impl Sandbox {
     /// Where these paths lead for the run's processes, whose home and `/tmp` are not the host's.
     pub(crate) fn resolve_links(&self, paths: Vec<String>) -> BTreeMap<String, String> {
         match &self.isolation {
-            Some((_, layout)) => find_links(paths, |link| layout.read_link(link)),
+            Some((_, layout)) => find_links(paths, |link| match self.set_up_at.get() {
+                Some(other) if link == other => Some(self.worktree.clone()),
+                _ => layout.read_link(link),
+            }),
             None => kedalio_disk::resolve_links(paths),
         }
     }

@@ -9,6 +9,7 @@ mod hosts;
 mod memory;
 mod reading;
 mod setup;
+mod shared_setup;
 mod showing;
 mod writing;
 

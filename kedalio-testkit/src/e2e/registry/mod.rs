@@ -46,11 +46,16 @@ pub struct Received {
 impl Registry {
     /// Has a package of each name, whose files the indexes place below `files_url`.
     pub fn start(files_url: &str, packages: &[&str]) -> Self {
+        Self::with_modules(files_url, packages, 0)
+    }
+
+    /// The same, with this many more modules in each package for npm and for Python.
+    pub fn with_modules(files_url: &str, packages: &[&str], modules: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let files = folder.path().join("files");
         let mut publish = Command::new("python3");
         publish.args(["-c", include_str!("publish.py")]).arg(&files).arg(files_url);
-        publish.args(packages).succeeds();
+        publish.arg(modules.to_string()).args(packages).succeeds();
 
         let state = Arc::new(State { files, received: Mutex::default(), link: OnceLock::new() });
         let (authority, tls) = names::certify_every_name();

@@ -1,8 +1,9 @@
 """Writes the files of a registry for every package manager.
 
-Usage: publish.py FOLDER FILES_URL NAME...
+Usage: publish.py FOLDER FILES_URL MODULES NAME...
 
-Each package says `hello`. The indexes name their downloads below FILES_URL.
+Each package says `hello`. The indexes name their downloads below FILES_URL. Those for npm and
+Python have MODULES more files of 4 KB.
 """
 
 import base64
@@ -15,7 +16,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-folder, files_url, *names = sys.argv[1:]
+folder, files_url, modules, *names = sys.argv[1:]
 
 
 def write(path: str, content: bytes | str) -> None:
@@ -47,10 +48,20 @@ def zipped(files: dict[str, str]) -> bytes:
     return packed.getvalue()
 
 
+def more_modules(top: str, ending: str) -> dict[str, str]:
+    def code(path: str) -> str:
+        digests = (hashlib.sha1(f"{path}{line}".encode()).hexdigest() for line in range(80))
+        return "".join(f"v{line} = '{digest}'\n" for line, digest in enumerate(digests))
+
+    paths = (f"{top}/part{number // 8}/module{number}.{ending}" for number in range(int(modules)))
+    return {path: code(path) for path in paths}
+
+
 def npm(name: str) -> None:
     manifest = {"name": name, "version": "1.0.0"}
     code = "module.exports = 'hello'"
-    package = tarball({"package/package.json": json.dumps(manifest), "package/index.js": code})
+    files = {"package/package.json": json.dumps(manifest), "package/index.js": code}
+    package = tarball(files | more_modules(f"package/{name}", "js"))
     path = f"tarballs/{name}/-/{name}-1.0.0.tgz"
     write(path, package)
     digest = base64.b64encode(hashlib.sha512(package).digest()).decode()
@@ -68,6 +79,7 @@ def python(name: str) -> None:
         f"{info}/METADATA": metadata,
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         f"{info}/RECORD": "",
+        **more_modules(f"{name}_parts", "py"),
     }
     wheel, file = zipped(files), f"{name}-1-py3-none-any.whl"
     write(f"wheels/{file}", wheel)
