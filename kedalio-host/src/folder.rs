@@ -101,8 +101,18 @@ impl HostFolder {
 
     /// The runs that have a [`Self::pending_push`] file.
     pub(crate) fn runs_with_pending_push(&self) -> Vec<RunId> {
-        let marks = list_folder(self.root.join("unpushed"));
-        marks.filter_map(|mark| mark.file_name().to_str()?.parse().ok()).collect()
+        runs_named_in(&self.root.join("unpushed"))
+    }
+
+    /// The runs that have a folder here.
+    pub(crate) fn runs(&self) -> Vec<RunId> {
+        runs_named_in(&self.runs_root())
+    }
+
+    /// Every [`Self::store`] that exists.
+    pub(crate) fn stores(&self) -> Vec<PathBuf> {
+        let paths = list_folder(self.root.join("repositories")).map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "git")).collect()
     }
 
     /// The host's own copy of a project's repository.
@@ -110,4 +120,8 @@ impl HostFolder {
         let name = Uuid::new_v5(&Uuid::NAMESPACE_URL, repository.as_bytes());
         self.root.join("repositories").join(format!("{}.git", name.simple()))
     }
+}
+
+fn runs_named_in(folder: &Path) -> Vec<RunId> {
+    list_folder(folder).filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }

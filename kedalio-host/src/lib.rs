@@ -52,6 +52,7 @@ mod run;
 mod sandbox;
 mod setup;
 mod supervisor;
+mod sweep;
 mod text;
 mod tree_reader;
 mod untrusted;

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::context::HostContext;
 use crate::error::Result;
 use crate::run;
+use crate::sweep::sweep_periodically;
 
 /// The pause before a run whose task failed is tried again.
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
@@ -47,7 +48,11 @@ impl RunSupervisor {
     ) -> Result<()> {
         let (host, tasks) = (Arc::new(host), JoinSet::new());
         let mut supervisor = Self { host, shutdown, tasks, by_run: HashMap::new() };
-        let outcome = supervisor.poll_server(report).await;
+        let host = supervisor.host.clone();
+        let outcome = tokio::select! {
+            outcome = supervisor.poll_server(report) => outcome,
+            never = sweep_periodically(&host) => match never {},
+        };
         supervisor.shutdown.cancel();
         while supervisor.tasks.join_next().await.is_some() {}
         outcome

@@ -95,6 +95,13 @@ bodies! {
         pub items: Vec<HostRun>,
     }
 
+    /// Some teams.
+    #[serde(deny_unknown_fields)]
+    pub struct TeamIds {
+        /// Their ids.
+        pub items: Vec<kedalio_core::TeamId>,
+    }
+
     /// A host taking a run.
     #[serde(deny_unknown_fields)]
     pub struct Claim {

@@ -17,8 +17,8 @@ use crate::{
     AccountAccess, Allowance, Checks, Claim, ClaimedRun, DelayReport, EndTurn, Ending, Failing,
     ForgeAccess, HostReport, HostRuns, Items, MarkRead, ModelCall, NewFollowUp, NewMessage,
     NewTeam, PassUp, Project, ProjectChange, Pull, Push, PushReport, Release, RequestAnswer,
-    RuleEdit, RunPull, RunSecrets, Shortfall, Spend, StartedRun, StartedTeam, TranscriptPart,
-    UsageLimit, WaitResult,
+    RuleEdit, RunPull, RunSecrets, Shortfall, Spend, StartedRun, StartedTeam, TeamIds,
+    TranscriptPart, UsageLimit, WaitResult,
 };
 
 /// With the owner's token.
@@ -80,6 +80,11 @@ impl Client {
         let query = [("instance", report.instance.as_deref()), ("seen", seen)];
         let path = format!("/host/runs?wait={LONG_POLL}");
         self.call(|| self.request(reqwest::Method::GET, &path).query(&query)).await
+    }
+
+    /// Those of these teams that the server does not have.
+    pub async fn unknown_teams(&self, teams: &TeamIds) -> Reply<TeamIds> {
+        self.post("/host/unknown-teams", teams).await
     }
 
     /// Says that this host shuts down.

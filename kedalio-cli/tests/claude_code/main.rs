@@ -19,6 +19,7 @@ mod processes;
 mod pushes;
 mod repositories;
 mod requests;
+mod retention;
 mod rules;
 mod sandbox;
 mod screening;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use kedalio_testkit::e2e::{TestServer, column, eventually, text};
+use kedalio_testkit::e2e::{TestServer, column, eventually, installed, text};
 use serde_json::{Value, json};
 
 use crate::assignments::{add, firings, server};
@@ -16,12 +16,8 @@ fn set_clock(server: &TestServer, offset: &str) {
 }
 
 fn with_own_clock(mut server: TestServer) -> TestServer {
-    let folders = fs::read_dir("/usr/lib").unwrap().map(|entry| entry.unwrap().path());
-    let library =
-        folders.map(|folder| folder.join("faketime/libfaketimeMT.so.1")).find(|it| it.exists());
-    let library = library.expect("libfaketime is not installed: run scripts/install-faketime");
     server.variables = vec![
-        ("LD_PRELOAD", library.display().to_string()),
+        ("LD_PRELOAD", installed::faketime().display().to_string()),
         ("FAKETIME_TIMESTAMP_FILE", server.data().with_file_name("clock").display().to_string()),
         ("FAKETIME_NO_CACHE", "1".into()),
         ("FAKETIME_DONT_FAKE_MONOTONIC", "1".into()),

@@ -15,6 +15,7 @@ mod errors;
 mod files;
 mod findings;
 mod fingerprint;
+mod forget;
 mod hooks;
 mod large_files;
 mod merge;

@@ -2,7 +2,7 @@
 
 use kedalio_api::{
     AddedHost, Claim, ClaimedRun, Finding, Fleet, HostChange, HostReport, HostRuns, HostView,
-    Items, NewHost, Release, ServerView, TranscriptPart,
+    Items, NewHost, Release, ServerView, TeamIds, TranscriptPart,
 };
 use kedalio_core::{CheckResult, RunId, RunView};
 
@@ -95,6 +95,12 @@ endpoints! {
         let (instance, seen) = (query.instance.as_deref(), query.seen.as_deref());
         let poll = |timeout| service.hosts().poll_runs(&caller, instance, seen, timeout);
         readiness.long_poll(query.wait, poll).await?
+    }
+
+    /// Say which teams the server does not have, so that a host can delete their files
+    #[route(post, "/host/unknown-teams", 200)]
+    async fn find_unknown_teams(Body(body): Body<TeamIds>) -> TeamIds {
+        TeamIds { items: service.teams().unknown_among(&caller, body.items).await? }
     }
 
     /// Take a run, as a host

@@ -1,8 +1,11 @@
 //! SQL for deleting a team with all that is stored about it.
 
-use kedalio_core::{Event, TeamId, Timestamp};
+use std::collections::HashSet;
 
-use super::query::{Cell, execute_rows};
+use kedalio_core::{Event, TeamId, Timestamp};
+use sqlx::Row;
+
+use super::query::{Cell, execute_rows, fetch_rows};
 use super::{Role, Store, StoredTeam, advance, parse, to_json};
 use crate::Result;
 
@@ -13,6 +16,14 @@ impl Store {
                    ORDER BY end_number LIMIT 1";
         let row: Option<(String, i64)> = query!(sql, after).row(&self.readers).await?;
         row.map(|(id, number)| Ok((parse(&id)?, number))).transpose()
+    }
+
+    pub(crate) async fn teams_among(&self, ids: &[TeamId]) -> Result<HashSet<String>> {
+        let ids = ids.iter().map(|id| [Cell::from(id.to_string())]).collect();
+        let (sql, mut connection) =
+            ("SELECT id FROM teams WHERE id IN ({rows})", self.readers.acquire().await?);
+        let rows = fetch_rows(&mut connection, sql, ids).await?;
+        rows.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
     pub(crate) async fn last_changed_at(&self, stored: &StoredTeam) -> Result<Timestamp> {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use kedalio_api::clock::ClockLog;
-use kedalio_core::Timestamp;
+use kedalio_core::{TeamId, Timestamp};
 
 use super::Teams;
 use crate::background::BackgroundJob;
 use crate::clock::{CLOCK_LOG, now};
-use crate::{Error, InvalidInput, Result};
+use crate::{Caller, Error, InvalidInput, Result};
 
 const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
 /// A team must outlast its morning report, its notifications and a long weekend.
@@ -40,6 +40,18 @@ impl Teams {
             self.forget_teams_ended_before(log.certain_time(now()) - span).await
         })
         .await;
+    }
+
+    /// Those of a host's teams that were removed, or were never here.
+    pub async fn unknown_among(
+        &self,
+        caller: &Caller,
+        mut ids: Vec<TeamId>,
+    ) -> Result<Vec<TeamId>> {
+        caller.host()?;
+        let known = self.store.teams_among(&ids).await?;
+        ids.retain(|id| !known.contains(id.as_str()));
+        Ok(ids)
     }
 
     async fn forget_teams_ended_before(&self, cutoff: Timestamp) -> Result<()> {

@@ -28,6 +28,14 @@ pub fn bubblewrap() -> PathBuf {
     if fetched.exists() { fetched } else { on_path(&["bwrap"], "scripts/install-bubblewrap") }
 }
 
+/// The library that sets a program's clock.
+pub fn faketime() -> PathBuf {
+    let folders = std::fs::read_dir("/usr/lib").unwrap().map(|entry| entry.unwrap().path());
+    let mut libraries = folders.map(|folder| folder.join("faketime/libfaketimeMT.so.1"));
+    let found = libraries.find(|library| library.exists());
+    found.expect("libfaketime is not installed: run scripts/install-faketime")
+}
+
 pub fn in_repository(path: &str, installer: &str) -> PathBuf {
     let found = repository_root().join(path);
     assert!(found.exists(), "{path} is not installed: run {installer}");
