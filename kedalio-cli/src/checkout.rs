@@ -10,6 +10,8 @@ use anyhow::{Context, Result, anyhow};
 use kedalio_api::{Project, git};
 
 const NAME_CHARACTERS_MAX: usize = 48;
+const QUESTIONS: [&str; 5] =
+    ["--git-dir", "--is-bare-repository", "--show-prefix", "--show-toplevel", "--git-common-dir"];
 
 #[derive(Debug)]
 pub(crate) struct Checkout {
@@ -27,7 +29,16 @@ pub(crate) struct Checkout {
 impl Checkout {
     /// The checkout that contains `folder`.
     pub(crate) fn find(folder: &Path) -> Result<Self> {
-        let ask = |option| git(folder, &["rev-parse", "--path-format=absolute", option]);
+        let parse = |options: &[&str]| {
+            git(folder, &[&["rev-parse", "--path-format=absolute"], options].concat())
+        };
+        // One git answers all, unless the repository is bare or a path has a line break.
+        let all = parse(&QUESTIONS).unwrap_or_default();
+        let all = Vec::from_iter(all.split('\n'));
+        let ask = |option| match QUESTIONS.iter().position(|question| *question == option) {
+            Some(line) if all.len() == QUESTIONS.len() => Ok(all[line].to_owned()),
+            _ => parse(&[option]),
+        };
         let own = ask("--git-dir").map_err(|cause| {
             let folder = std::path::absolute(folder).unwrap_or(folder.to_owned());
             anyhow!(
@@ -43,7 +54,7 @@ impl Checkout {
             if shared == own { &root } else { shared.strip_suffix("/.git").unwrap_or(&shared) };
         let head = git(folder, &["symbolic-ref", "--quiet", "HEAD"]).ok();
         let branch = head.and_then(|head| Some(head.strip_prefix("refs/heads/")?.to_owned()));
-        let below = git(folder, &["rev-parse", "--show-prefix"])?;
+        let below = ask("--show-prefix")?;
         let folder = below.strip_suffix('/').map(str::to_owned);
         Ok(Self { repository: repository.to_owned(), root: root.into(), folder, branch, is_bare })
     }

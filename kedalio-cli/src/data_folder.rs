@@ -5,17 +5,19 @@ use std::fs::{DirBuilder, File, TryLockError};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use kedalio_api::PublicUrl;
 use kedalio_host::data_folder::{JOINED_FOLDER, LATER_SERVERS_LOCK, SERVER_LOCK};
 use kedalio_service::{PostgresUrl, Service};
 use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::oneshot;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// Two minutes of polls, which is longer than a server takes to start.
-const POLLS_MAX: u32 = 2_400;
+use crate::poll;
+
+/// Longer than a server takes to start.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 const FOLDER_VARIABLE: &str = "KEDALIO_DATA";
 const TEMPORARY: &str = "temporary";
 const USERS_LOCK: &str = "users.lock";
@@ -159,7 +161,8 @@ impl DataFolder {
 
     /// The running server, after waiting for one that is starting.
     pub(crate) async fn server(&self) -> Result<Option<ServerAddress>> {
-        for _ in 0..POLLS_MAX {
+        let started = Instant::now();
+        while started.elapsed() < START_TIMEOUT {
             // The check takes the server lock for a moment, which must not stop a server's start.
             let guard = self.lock_database()?;
             if self.try_lock_exclusive(SERVER_LOCK)?.is_some() {
@@ -171,7 +174,7 @@ impl DataFolder {
                 return Ok(Some(ServerAddress { url: url.to_owned(), is_temporary }));
             }
             drop(guard);
-            tokio::time::sleep(POLL_INTERVAL).await;
+            poll::pause(started).await;
         }
         bail!("the server on {self} does not get ready; end it, and start it again")
     }
@@ -181,14 +184,17 @@ impl DataFolder {
         self.lock_shared(USERS_LOCK)
     }
 
-    /// Succeeds when no command uses the folder, and keeps new ones waiting until dropped.
-    pub(crate) fn try_without_users(&self) -> Result<Option<File>> {
-        self.try_lock_exclusive(USERS_LOCK)
+    /// Waits until no command uses the folder, and keeps new ones waiting until dropped.
+    pub(crate) async fn without_users(&self) -> Result<File> {
+        let (file, (locked, receiver)) = (self.lock_file(USERS_LOCK)?, oneshot::channel());
+        // Not one of the runtime's threads, which it waits for when it ends.
+        std::thread::spawn(move || locked.send(file.lock().map(|()| file)));
+        Ok(receiver.await??)
     }
 
     /// Whether a command uses the folder. A server that is shutting down does not count.
     pub(crate) fn has_users(&self) -> Result<bool> {
-        let is_locked = self.try_without_users()?.is_none();
+        let is_locked = self.try_lock_exclusive(USERS_LOCK)?.is_none();
         Ok(is_locked && self.lock_file(USERS_LOCK)?.try_lock_shared().is_ok())
     }
 

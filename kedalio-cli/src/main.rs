@@ -11,6 +11,7 @@ mod http_server;
 mod installation;
 mod log;
 mod mcp_file;
+mod poll;
 #[cfg(test)]
 mod reference;
 mod render;

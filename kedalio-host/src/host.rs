@@ -3,6 +3,7 @@
 use kedalio_api::secret_rules;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use kedalio_api::{Client, HostReport};
 use kedalio_core::DurationSpec;
 use kedalio_core::TeamId;
@@ -119,15 +120,15 @@ pub async fn probe() -> HostReport {
 }
 
 async fn report_on(drivers: &[Box<dyn EngineDriver>], sandboxes: &SandboxFactory) -> HostReport {
-    let git = tokio::process::Command::new("git").arg("version").output().await;
+    let (git, sandbox_problem, engines) = tokio::join!(
+        tokio::process::Command::new("git").arg("version").output(),
+        sandbox_problem(sandboxes),
+        join_all(drivers.iter().map(|driver| driver.probe()))
+    );
     let missing = |error| format!("git cannot be run ({error}); install it, and put it on PATH");
-    let (git_problem, sandbox_problem) = (git.err().map(missing), sandbox_problem(sandboxes).await);
-    let mut report = HostReport { git_problem, sandbox_problem, ..HostReport::default() };
-    for driver in drivers {
-        report.engines.push(driver.probe().await);
-        report.accounts.extend(driver.accounts());
-    }
-    report
+    let git_problem = git.err().map(missing);
+    let accounts = drivers.iter().flat_map(|driver| driver.accounts()).collect();
+    HostReport { engines, accounts, git_problem, sandbox_problem, ..HostReport::default() }
 }
 
 async fn sandbox_problem(sandboxes: &SandboxFactory) -> Option<String> {

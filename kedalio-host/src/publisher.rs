@@ -208,8 +208,9 @@ impl BranchPublisher {
         let commits = self.tree.unpublished().await?;
         let Some(tip) = commits.first() else { return Ok(()) };
         let check = PushCheck { ask: Ask::Now, ..self.check() };
-        let mut checked = check.commits(&remote, &commits).await?;
-        let (mut refusal, is_save) = (None, self.tree.saved_on(tip).await?);
+        let (mut checked, is_save) =
+            tokio::try_join!(check.commits(&remote, &commits), self.tree.saved_on(tip))?;
+        let mut refusal = None;
         if let Some(below) = &is_save
             && !self.tree.store.is_known(run, below).await?
         {

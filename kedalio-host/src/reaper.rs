@@ -46,6 +46,7 @@ pub(crate) const NETWORK_HELPER: [&str; 2] = [REAPER_ARGUMENT, ROLE_NETWORK];
 /// How long processes get to save their state and drop their locks before they are killed.
 const GRACE: Duration = Duration::from_secs(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const PAUSE_MIN: Duration = Duration::from_millis(1);
 const REAP_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
 /// Runs this process as a reaper, and returns the engine's exit status.
@@ -132,12 +133,15 @@ fn exec_engine(mut command: &[OsString]) -> io::Result<ExitCode> {
 
 /// Reaps children until the engine exits or the host hangs up.
 fn wait_for_exit(engine: Pid) -> Result<ExitCode, Errno> {
-    let input = io::stdin();
+    // An older kernel has no such descriptor, and the exit is then seen a little later.
+    let (input, exit) = (io::stdin(), crate::platform::watch_exit(engine).ok());
     loop {
         // With no events asked for, only a hang-up is reported, even while the relay is blocked.
-        match poll(&mut [PollFd::new(&input, PollFlags::empty())], Some(&REAP_EVERY)) {
-            Ok(0) | Err(Errno::INTR) => {}
-            Ok(_) => return Ok(ExitCode::SUCCESS),
+        let mut watched = vec![PollFd::new(&input, PollFlags::empty())];
+        watched.extend(exit.iter().map(|exit| PollFd::new(exit, PollFlags::IN)));
+        match poll(&mut watched, Some(&REAP_EVERY)) {
+            Ok(_) if !watched[0].revents().is_empty() => return Ok(ExitCode::SUCCESS),
+            Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error),
         }
         while let Some((child, status)) = process::wait(WaitOptions::NOHANG)? {
@@ -182,12 +186,19 @@ fn end_descendants(terminate: fn(Pid) -> bool) {
                 Ok(None) | Err(_) => break,
             }
         }
-        thread::sleep(POLL_INTERVAL);
+        thread::sleep((started.elapsed() / 20).clamp(PAUSE_MIN, POLL_INTERVAL));
     }
 }
 
 fn children_of(process: Pid) -> Vec<Pid> {
     let wanted = process.as_raw_nonzero().to_string();
+    // Most kernels list each thread's children, which spares a search of all processes.
+    let listed = |task: fs::DirEntry| fs::read_to_string(task.path().join("children")).ok();
+    let lists: Vec<_> = list_folder(format!("/proc/{wanted}/task")).filter_map(listed).collect();
+    if !lists.is_empty() {
+        let ids = lists.iter().flat_map(|list| list.split_whitespace());
+        return ids.filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect();
+    }
     let child = |entry: fs::DirEntry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = fs::read(entry.path().join("stat")).ok()?;

@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kedalio_api::conversation::{
     NewSteps, PAGE_MAX, SCREENED_BYTES_MAX, Step, StepContent, cut_middle,
@@ -18,6 +19,8 @@ use crate::redactor::Redactor;
 const UNSENT_MAX: usize = 500;
 /// Even at six bytes of JSON for each, a batch stays below the server's limit for a body.
 const BATCH_BYTES: usize = 128 * 1024;
+/// Each batch is a commit of the server's, behind which the run's next model call would wait.
+const GATHER_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recorder(Arc<Shared>);
@@ -51,7 +54,10 @@ impl Recorder {
         // Otherwise a task is on its way already.
         if unsent.len() == 1 {
             let recorder = self.clone();
-            tokio::spawn(async move { recorder.flush().await });
+            tokio::spawn(async move {
+                tokio::time::sleep(GATHER_TIME).await;
+                recorder.flush().await
+            });
         }
     }
 

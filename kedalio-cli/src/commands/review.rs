@@ -24,12 +24,15 @@ pub(crate) struct PruneArgs {
 pub(super) async fn changes(session: &mut OwnerSession, team: &TeamView) -> Option<Changes> {
     let (project, branch, path) = comparing(session, team, &team.runs[0].id, "").await.ok()?;
     let branches = format!("/projects/{}/branches", url_encode(&project.name));
-    let branches: Vec<Branch> = session.list(&branches).await.unwrap_or_default();
+    let client = session.client().await.ok()?;
+    let (branches, comparison) =
+        tokio::join!(client.get::<Items<Branch>>(&branches), client.get(&path));
+    let branches = branches.map(|listed| listed.items).unwrap_or_default();
     let mut saved: Vec<_> = branches.into_iter().map(|branch| branch.name).collect();
     saved.retain(|name| {
         run_of_branch(name).is_some_and(|run| *run.team() == team.id && run.branch() != *name)
     });
-    Some(Changes { comparison: session.get(&path).await.ok()?, project, branch, saved })
+    Some(Changes { comparison: comparison.ok()?, project, branch, saved })
 }
 
 pub(super) async fn diff(session: &mut OwnerSession, run: &RunId, format: Format) -> Result<()> {

@@ -1,7 +1,6 @@
 //! `kedalio serve`: runs the server on a data folder until it is told to stop.
 
 use std::fs::File;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use kedalio_service::Service;
@@ -12,8 +11,6 @@ use crate::log::LogOptions;
 use crate::server::{Server, ServerOptions, connect_own_host};
 use crate::terminal::print_line;
 use crate::{daemon, demo};
-
-const USERS_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ServeArgs {
@@ -62,10 +59,5 @@ pub(crate) async fn run(ServeArgs { data, database, options, log }: ServeArgs) -
 
 async fn end_when_unused(folder: DataFolder, shutdown: CancellationToken) -> Result<File> {
     let _end = shutdown.drop_guard();
-    loop {
-        if let Some(lock) = folder.try_without_users()? {
-            return Ok(lock);
-        }
-        tokio::time::sleep(USERS_POLL_INTERVAL).await;
-    }
+    folder.without_users().await
 }

@@ -30,7 +30,7 @@ for tool in npm pnpm; do (cd $tool; node_modules/.bin/say $tool:); done; python/
 . python/.venv/bin/activate; echo "active: $VIRTUAL_ENV""#;
 
 #[test]
-fn workspaces_and_an_editable_install_use_the_childs_files_and_it_is_told_of_a_new_manifest() {
+fn npm_pnpm_and_uv_work_on_the_childs_files_and_it_is_told_of_a_new_manifest() {
     in_private_network(HOSTS, || {
         let registry = Registry::start(FILES, &["kit1"]);
         let mut env = fixture(&registry, &["pnpm", "uv"]);

@@ -25,8 +25,11 @@ pub(super) async fn filters_of(
     check_attr: Git,
     names: impl IntoIterator<Item: AsRef<[u8]>>,
 ) -> Result<BTreeMap<Vec<u8>, String>> {
-    let output =
-        check_attr.args(["-z", "--stdin", "filter"]).input(terminated(names)).run().await?;
+    let names = terminated(names);
+    if names.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let output = check_attr.args(["-z", "--stdin", "filter"]).input(names).run().await?;
     let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
     let filter = |[name, _, value]: &[&[u8]; 3]| {
         let value = String::from_utf8_lossy(value);

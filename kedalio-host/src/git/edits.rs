@@ -40,7 +40,8 @@ impl GitStore {
     /// built on: those of the base branch, of the team's start, and of the ref itself.
     pub(crate) async fn edits(&self, scope: &EditScope, outgoing: &Outgoing) -> Result<Paths> {
         let Outgoing { object, replaces } = outgoing;
-        if self.git("cat-file").args(["-t", &format!("{object}^{{}}")]).text().await? == "blob" {
+        let kind = self.git("cat-file").args(["-t", &format!("{object}^{{}}")]);
+        if self.known_commit(object).is_none() && kind.text().await? == "blob" {
             return Ok(Paths::new());
         }
         let mut owners = base_refs(scope);
@@ -49,6 +50,9 @@ impl GitStore {
         );
         owners.extend(scope.start.iter().chain(replaces).cloned());
         let owners = self.commits_among(&owners).await?;
+        if owners.contains(object) {
+            return Ok(Paths::new());
+        }
         let bases = self.merge_bases("--all", [object].into_iter().chain(&owners)).await;
         if bases.len() < 2 {
             return self.differing(bases.first().or(owners.first()), object).await;

@@ -13,7 +13,7 @@ use super::edits::{Change, SUBMODULE_MODE};
 use super::omissions::{LeftOut, Omission};
 use super::work_tree::WorkTree;
 use super::{attributes, large_files};
-use crate::error::Result;
+use crate::error::{HostError, Result};
 use crate::fs_util::{list_folder, write_atomically};
 use crate::redactor::Redactor;
 use crate::untrusted::UntrustedFolder;
@@ -95,25 +95,40 @@ impl WorkTree {
         let scratch = self.store.scratch()?;
         let index = scratch.path().join("index");
         let git = |subcommand| self.git_on_files(subcommand, &index);
-        let update = |how| git("update-index").args([how, "--replace", "-z", "--stdin"]);
-        let tracked = match head {
-            Some(head) => self.store.list_tree(head).await?,
-            None => Vec::new(),
+        let update = |how, names: Vec<u8>| async move {
+            if !names.is_empty() {
+                git("update-index")
+                    .args([how, "--replace", "-z", "--stdin"])
+                    .input(names)
+                    .run()
+                    .await?;
+            }
+            Ok::<_, HostError>(())
         };
+        let tracked = async {
+            match head {
+                Some(head) => self.store.list_tree(head).await,
+                None => Ok(Vec::new()),
+            }
+        };
+        let read = async {
+            git("read-tree").arg(head.unwrap_or("--empty")).run().await?;
+            git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await
+        };
+        let (tracked, _) = tokio::try_join!(tracked, read)?;
         let links = tracked.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
         let links: Vec<_> =
             links.filter(|it| self.is_real_folder(&self.path_of(&it.name))).collect();
-        git("read-tree").arg(head.unwrap_or("--empty")).run().await?;
-        git("update-index").args(["-q", "--ignore-submodules", "--refresh"]).run().await?;
 
         // `git add` would look inside submodules, and so run git under their configuration.
         let differing = |filter| {
             git("diff-files").args(["-z", "--name-only", "--ignore-submodules=dirty", filter]).run()
         };
-        let deleted = self.without_sparse(&differing("--diff-filter=D").await?).await;
-        update("--force-remove").input(deleted.clone()).run().await?;
-        let mut changed =
-            Vec::from_iter(entries(&differing("--diff-filter=d").await?).map(<[u8]>::to_vec));
+        let (missing, changed) =
+            tokio::try_join!(differing("--diff-filter=D"), differing("--diff-filter=d"))?;
+        let deleted = self.without_sparse(&missing).await;
+        update("--force-remove", deleted.clone()).await?;
+        let mut changed = Vec::from_iter(entries(&changed).map(<[u8]>::to_vec));
         changed.retain(|name| links.iter().all(|link| link.name != *name));
         self.keep_edited(&mut changed, &index).await?;
 
@@ -140,7 +155,7 @@ impl WorkTree {
                 None => added.push(name),
             }
         }
-        update("--add").input(terminated(&added)).run().await?;
+        update("--add", terminated(&added)).await?;
         let mut tree = git("write-tree").text().await?;
 
         let mut earlier = Vec::new();
@@ -239,8 +254,9 @@ impl WorkTree {
         write_atomically(&ignored, &self.files().read(".git/info/exclude").unwrap_or_default())?;
         let ignoring = ["--exclude-standard", &format!("--exclude-from={}", ignored.display())];
         let list = self.git_on_files("ls-files", index).args(["-z", "--others"]).args(ignoring);
-        let untracked = list.output().await?;
-        let forced = self.list_agent_index(&[["--cached", "--ignored"], ignoring].concat()).await;
+        let staged = [["--cached", "--ignored"], ignoring].concat();
+        let (untracked, forced) = tokio::join!(list.output(), self.list_agent_index(&staged));
+        let untracked = untracked?;
         let forced = entries(&forced).filter(|name| !tracked.contains(name));
         let forced = forced.filter(|name| self.path_of(name).symlink_metadata().is_ok());
 

@@ -22,6 +22,7 @@ mod merge;
 mod objects;
 mod omissions;
 mod origin;
+mod own_refs;
 mod owner;
 mod partial_clone;
 mod prepare;

@@ -40,6 +40,11 @@ impl OwnerSettings {
         let folder = repository.filter(|folder| folder.is_dir());
         let git = |subcommand| Git::as_user(folder.unwrap_or(Path::new("/")), subcommand);
         let local = async {
+            // The usual checkout needs no git to say so.
+            let usual = folder?.join(".git");
+            if usual.join("objects").is_dir() && !usual.join("commondir").exists() {
+                return Some((folder?.to_owned(), usual.canonicalize().ok()?));
+            }
             let find = git("rev-parse").args(["--path-format=absolute", "--git-common-dir"]);
             Some((folder?.to_owned(), find.text().await.ok()?.into()))
         };

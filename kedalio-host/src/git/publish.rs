@@ -154,9 +154,10 @@ impl Remote {
     async fn publish(&self, commit: &str, branch: &str) -> Result<()> {
         let (store, name) = (&self.store, format!("refs/heads/{branch}"));
         // A push may arrive although its answer does not.
-        store.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
+        let (sent, commits) = (format!("refs/sent/{branch}/{commit}"), [commit]);
+        let ((), push) = tokio::try_join!(store.set(&sent, commit), self.pushing(&commits))?;
         let target = ["--", source::NAME, &format!("{commit}:{name}")];
-        match self.run(self.pushing(&[commit]).await?.args(target)).await {
+        match self.run(push.args(target)).await {
             Err(refusal @ HostError::Rejected { .. }) => {
                 let there = self.refs(&name).await?.remove(&name).unwrap_or_default();
                 store.commit(&format!("refs/sent/{branch}/{there}")).await.ok_or(refusal)?;

@@ -5,13 +5,18 @@
 //! With no such sandbox a tree is not read, unless the owner has turned the sandbox off.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
+
+use tokio::sync::OnceCell;
 
 use super::command::{Git, listed_refs};
 use super::work_tree::WorkTree;
 use crate::error::Result;
+
+/// Where git keeps its own programs.
+static HELPERS: OnceCell<PathBuf> = OnceCell::const_new();
 
 impl WorkTree {
     /// `HEAD` and every ref, with their commits.
@@ -21,20 +26,23 @@ impl WorkTree {
     }
 
     /// Copies commits to the store, and the large files that they may point at.
-    pub(super) async fn copy_out(
-        &self,
-        commits: impl IntoIterator<Item: AsRef<OsStr>>,
-    ) -> Result<()> {
+    pub(super) async fn copy_out(&self, commits: impl IntoIterator<Item = &String>) -> Result<()> {
         self.copy_out_large_files().await?;
+        let mut commits = Vec::from_iter(commits);
+        commits.retain(|commit| self.store.known_commit(commit).is_none());
+        if commits.is_empty() {
+            return Ok(());
+        }
         let fetch = self.with_upload_pack(self.store.fetching().arg("--no-tags")).await?;
         fetch.args(commits).run().await.map(drop)
     }
 
     async fn with_upload_pack(&self, git: Git) -> Result<Git> {
-        let helpers = PathBuf::from(Git::new("--exec-path").text().await?);
+        let find = async || Git::new("--exec-path").text().await.map(PathBuf::from);
+        let helpers = HELPERS.get_or_try_init(find).await?;
         let mut arguments = Vec::new();
         if let Some(sandboxes) = &self.store.sandboxes {
-            let installed = helpers.ancestors().nth(2).unwrap_or(&helpers);
+            let installed = helpers.ancestors().nth(2).unwrap_or(helpers);
             let programs = ["bin", "lib", "libexec"].map(|name| installed.join(name));
             let mut files = self.store.object_folders();
             files.push(self.path().to_owned());

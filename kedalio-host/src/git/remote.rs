@@ -91,9 +91,7 @@ impl Remote {
             Some(_) => self.try_fetch_base(base_branch).await,
             None => self.fetch_base(base_branch).await?,
         }
-        if let Some(commit) = store.commit(&base).await {
-            store.set(&format!("refs/runs/{run}/base"), &commit).await?;
-        }
+        let base_commit = store.commit(&base).await;
 
         let start = start.unwrap_or(&base);
         if store.commit(start).await.is_none() {
@@ -102,11 +100,17 @@ impl Remote {
         let commit = store.commit(start).await.ok_or_else(|| {
             HostError::Run(format!("{start} is not a commit of {}", store.repository()))
         })?;
-        if store.tip(run).await.is_none() {
-            store.set(&format!("refs/runs/{run}/first"), &commit).await?;
-        }
-        store.set(&format!("refs/runs/{run}/start"), &commit).await?;
-        store.set_tip(run, &commit).await?;
+        let first = store.tip(run).await.is_none().then_some(&commit);
+        let refs = [
+            ("base", base_commit.as_ref()),
+            ("first", first),
+            ("start", Some(&commit)),
+            ("tip", Some(&commit)),
+        ];
+        let refs = refs
+            .iter()
+            .filter_map(|(name, at)| Some((format!("refs/runs/{run}/{name}"), &at.as_ref()?[..])));
+        store.set_all(&Vec::from_iter(refs)).await?;
         Ok(commit)
     }
 
@@ -125,6 +129,7 @@ impl Remote {
         if path.exists() {
             return Ok(());
         }
+        store.whole_commits.lock().clear();
         let (draft, owner) = (path.with_extension("new"), store.owner().await?);
         let clone = async |options: &[&str]| {
             remove_folder(&draft).await?;

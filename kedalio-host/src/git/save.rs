@@ -26,7 +26,9 @@ impl WorkTree {
     /// saved all the same, and it fails.
     pub(crate) async fn save(&self, filter: &impl CommitFilter) -> Result<LeftOut> {
         let (store, run, branch) = (&self.store, &self.run, self.run.branch());
-        let mut refs = self.refs().await?;
+        let (refs, owner, is_merged) =
+            tokio::join!(self.refs(), store.owner(), self.has_no_unfinished_merge());
+        let mut refs = refs?;
         let head = refs.remove("HEAD");
         let own = refs.remove(&format!("refs/heads/{branch}"));
         let merging = self.commits_in("MERGE_HEAD", 0);
@@ -39,7 +41,7 @@ impl WorkTree {
 
         let parents: Vec<String> = head.iter().cloned().chain(merging).collect();
         let committed = async {
-            let owner = store.owner().await?;
+            let owner = owner?;
             store.adopt(&owner)?;
             let (files, left_out) = self.write_files(head.as_deref(), filter).await?;
             Ok::<_, HostError>((
@@ -50,9 +52,7 @@ impl WorkTree {
         let committed = committed.await;
         let is_on_its_branch = own.is_some() && self.branch() == Some(branch);
         let tip = match &committed {
-            Ok((current, _)) if is_on_its_branch && self.has_no_unfinished_merge().await => {
-                Some(current.clone())
-            }
+            Ok((current, _)) if is_on_its_branch && is_merged => Some(current.clone()),
             Ok((current, _)) => {
                 others.insert(0, current.clone());
                 own
@@ -91,7 +91,8 @@ impl WorkTree {
 
     /// The stashes, and what these refs hold. The project's own tags are left out.
     async fn other_work(&self, mut refs: BTreeMap<String, String>) -> Result<Vec<String>> {
-        let projects_tags = self.store.tags().await?;
+        let has_tags = refs.keys().any(|name| name.starts_with("refs/tags/"));
+        let projects_tags = if has_tags { self.store.tags().await? } else { BTreeSet::new() };
         refs.retain(|name, object| {
             let is_projects = name.ends_with("^{}") || projects_tags.contains(object);
             !(name.starts_with("refs/tags/") && is_projects

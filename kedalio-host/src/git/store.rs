@@ -53,6 +53,8 @@ pub(crate) struct GitStore {
     pub(super) fetching: Mutex<()>,
     writing_files: parking_lot::Mutex<()>,
     does_git_sync: OnceCell<bool>,
+    /// Commits that one of its refs was seen at.
+    pub(super) whole_commits: parking_lot::Mutex<BTreeSet<String>>,
 }
 
 impl GitStore {
@@ -62,7 +64,17 @@ impl GitStore {
         sandboxes: Option<SandboxFactory>,
     ) -> Self {
         let (cloning, fetching, writing_files, does_git_sync) = Default::default();
-        Self { path, repository, sandboxes, cloning, fetching, writing_files, does_git_sync }
+        let whole_commits = parking_lot::Mutex::default();
+        Self {
+            path,
+            repository,
+            sandboxes,
+            cloning,
+            fetching,
+            writing_files,
+            does_git_sync,
+            whole_commits,
+        }
     }
 
     /// The folders of its objects: its own, those that a local repository itself borrows, and its
@@ -169,13 +181,11 @@ impl GitStore {
         self.git("fetch").args(["--no-write-fetch-head", "--no-recurse-submodules"])
     }
 
-    /// Git is terminated if the future is dropped, or its write could overwrite a later one.
-    pub(super) async fn set(&self, name: &str, commit: &str) -> Result<()> {
-        self.git("update-ref").args([name, commit]).terminate_on_drop().run().await.map(drop)
-    }
-
     /// Whether `commit` is in the history of any of these refs or commits that exist.
     pub(super) async fn reaches(&self, tips: &[&str], commit: &str) -> Result<bool> {
+        if tips.iter().any(|tip| self.known_commit(tip).as_deref() == Some(commit)) {
+            return Ok(true);
+        }
         let unseen = self.git("rev-list").args(["-1", "--ignore-missing", commit, "--not"]);
         Ok(unseen.args(tips).run().await?.is_empty())
     }
@@ -196,13 +206,11 @@ impl GitStore {
         self.reaches(&known, commit).await
     }
 
-    pub(super) async fn commit(&self, name: &str) -> Option<String> {
-        let verify = self.git("rev-parse").args(["--verify", "--quiet", "--end-of-options"]);
-        verify.arg(format!("{name}^{{commit}}")).text().await.ok()
-    }
-
     /// The commits that these objects are, or lead to as tags.
     pub(super) async fn commits_among(&self, objects: &[String]) -> Result<Vec<String>> {
+        if let Some(known) = objects.iter().map(|object| self.known_commit(object)).collect() {
+            return Ok(known);
+        }
         let names: String = objects.iter().map(|object| format!("{object}^{{commit}}\n")).collect();
         let found = self.git("cat-file").arg("--batch-check=%(objectname)").input(names.into());
         let lines = found.text().await?;
@@ -227,8 +235,12 @@ impl GitStore {
 
     /// The run's saved commits that do not belong on its branch, the oldest first.
     pub(super) async fn set_aside(&self, run: &RunId) -> Result<Vec<String>> {
+        let place = format!("refs/runs/{run}/aside");
+        if self.surely_lacks(&place) {
+            return Ok(Vec::new());
+        }
         let list = self.git("for-each-ref").args(["--format=%(objectname)", "--sort=v:refname"]);
-        let lines = list.arg(format!("refs/runs/{run}/aside")).text().await?;
+        let lines = list.arg(place).text().await?;
         Ok(lines.lines().map(str::to_owned).collect())
     }
 
@@ -256,8 +268,8 @@ impl GitStore {
     }
 
     pub(crate) async fn note_published(&self, branch: &str, commit: &str) -> Result<()> {
-        self.set(&format!("refs/sent/{branch}/{commit}"), commit).await?;
-        self.set(&format!("refs/published/{branch}"), commit).await
+        let names = [format!("refs/sent/{branch}/{commit}"), format!("refs/published/{branch}")];
+        self.set_all(&names.map(|name| (name, commit))).await
     }
 }
 

@@ -8,6 +8,7 @@ use kedalio_core::limits::PUSHED_REFS_MAX;
 use kedalio_core::{RefUpdate, Refspec, RunId};
 
 use super::command::quoted;
+use super::own_refs::commit_in;
 use super::store::GitStore;
 use crate::error::{At, HostError, Result};
 use crate::fs_util::remove_folder;
@@ -90,7 +91,13 @@ impl WorkTree {
     /// The tip of the run's branch. It is copied to the store, from where it can be pushed.
     pub(crate) async fn branch_commit(&self) -> Result<String> {
         let branch = self.run.branch();
-        let commit = self.refs().await?.remove(&format!("refs/heads/{branch}"));
+        let name = format!("refs/heads/{branch}");
+        // Its file usually says, and git in a sandbox is slow to start.
+        let commit =
+            match self.files().read(format!(".git/{name}")).ok().and_then(|it| commit_in(&it)) {
+                None => self.refs().await?.remove(&name),
+                found => found,
+            };
         let commit = commit.ok_or_else(|| HostError::Run(format!("{branch} is gone")))?;
         if self.store.commit(&commit).await.is_none() {
             self.copy_out([&commit]).await?;

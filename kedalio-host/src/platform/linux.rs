@@ -2,13 +2,15 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 
 pub(crate) use rustix::fs::syncfs as sync_file_system;
+use rustix::fs::{CWD, FileType, Mode, mknodat};
 use rustix::io::Result;
 use rustix::net::RecvFlags;
 use rustix::pipe::{self, PipeFlags, SpliceFlags};
 pub(crate) use rustix::process::pidfd_send_signal;
-use rustix::process::{self, Signal};
+use rustix::process::{self, Pid, Signal};
 pub(crate) use socket2::SockFilter;
 use socket2::Socket;
 
@@ -21,6 +23,16 @@ pub(crate) fn adopt_orphans() -> Result<()> {
 
 pub(crate) fn die_with_parent() -> Result<()> {
     process::set_parent_process_death_signal(Some(Signal::TERM))
+}
+
+/// A descriptor that is readable once the process has exited.
+pub(crate) fn watch_exit(child: Pid) -> Result<OwnedFd> {
+    process::pidfd_open(child, process::PidfdFlags::empty())
+}
+
+/// Makes an overlay's mark for a deleted file.
+pub(crate) fn make_whiteout(path: &Path) -> io::Result<()> {
+    Ok(mknodat(CWD, path, FileType::CharacterDevice, Mode::empty(), 0)?)
 }
 
 pub(crate) fn join_namespace(handle: impl AsFd) -> Result<()> {

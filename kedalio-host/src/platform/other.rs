@@ -2,10 +2,11 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 
 use rustix::io::{Errno, Result};
 use rustix::net::RecvFlags;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal};
 use socket2::Socket;
 
 pub(crate) const RECEIVE_CLOSE_ON_EXEC: RecvFlags = RecvFlags::empty();
@@ -26,6 +27,14 @@ pub(crate) fn adopt_orphans() -> Result<()> {
 
 pub(crate) fn die_with_parent() -> Result<()> {
     Err(Errno::NOSYS)
+}
+
+pub(crate) fn watch_exit(_child: Pid) -> Result<OwnedFd> {
+    Err(Errno::NOSYS)
+}
+
+pub(crate) fn make_whiteout(_path: &Path) -> io::Result<()> {
+    Err(Errno::NOSYS.into())
 }
 
 pub(crate) fn join_namespace(_handle: impl AsFd) -> Result<()> {

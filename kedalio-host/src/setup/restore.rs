@@ -12,6 +12,7 @@ use rustix::fs::{XattrFlags, lsetxattr};
 use super::listing::run_folder;
 use super::snapshot::{Entry, Folder, OPAQUE, Snapshot, TEXT_BYTES_MAX};
 use crate::fs_util::ignore_missing;
+use crate::platform::make_whiteout;
 
 const THREADS_MAX: usize = 8;
 /// Neighbours go to one thread, since a folder takes one new file at a time.
@@ -94,17 +95,6 @@ fn replace<T>(path: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Resul
 
 fn remove(path: &Path) -> io::Result<()> {
     if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
-}
-
-#[cfg(target_os = "linux")]
-fn make_whiteout(path: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, FileType, Mode, mknodat};
-    Ok(mknodat(CWD, path, FileType::CharacterDevice, Mode::empty(), 0)?)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn make_whiteout(_: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 fn in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) -> io::Result<()> + Sync) -> io::Result<()> {

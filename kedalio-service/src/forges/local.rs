@@ -64,13 +64,14 @@ impl LocalRepository {
     }
 
     pub(crate) async fn branch_list(&self, project: &str) -> Result<BranchList> {
-        let branches = self.heads().await.map_err(|cause| RepositoryError::NotARepository {
+        let (branches, default_branch) = tokio::join!(self.heads(), self.default_branch());
+        let branches = branches.map_err(|cause| RepositoryError::NotARepository {
             path: self.path.clone(),
             cause,
             project: project.into(),
         })?;
         let branches = branches.into_iter().map(|branch| branch.name).collect();
-        Ok(BranchList { default_branch: self.default_branch().await, branches })
+        Ok(BranchList { default_branch, branches })
     }
 
     pub(crate) async fn has_commit(&self, commit: &str) -> bool {
@@ -104,8 +105,10 @@ impl LocalRepository {
 
     pub(super) async fn compare(&self, base: &str, head: &str) -> Result<Comparison> {
         let range = format!("{}..{}", revision(base), revision(head));
-        let (commits, has_more) = self.log(&range, 0, COMPARED_COMMITS_MAX).await?;
-        let files = self.changed_files(&since_fork(base, head)).await?;
+        let forked = since_fork(base, head);
+        let (log, files) =
+            tokio::join!(self.log(&range, 0, COMPARED_COMMITS_MAX), self.changed_files(&forked));
+        let ((commits, has_more), files) = (log?, files?);
         Ok(Comparison { commits, files, complete: !has_more })
     }
 
@@ -154,13 +157,17 @@ impl LocalRepository {
         if let Some(origins) = line(&["symbolic-ref", "refs/remotes/origin/HEAD"]).await {
             return origins.strip_prefix("refs/remotes/origin/").map(str::to_owned);
         }
-        let head = line(&["branch", "--show-current"]).await.filter(|head| !head.is_empty());
-        if line(&["rev-parse", "--is-bare-repository"]).await? == "true" {
+        let (head, is_bare, configured, branches) = tokio::join!(
+            line(&["branch", "--show-current"]),
+            line(&["rev-parse", "--is-bare-repository"]),
+            line(&["config", "init.defaultBranch"]),
+            line(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])
+        );
+        let head = head.filter(|head| !head.is_empty());
+        if is_bare? == "true" {
             return head;
         }
-        let configured = line(&["config", "init.defaultBranch"]).await;
-        let branches =
-            line(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).await?;
+        let branches = branches?;
         let mut branches = branches.lines().filter(|branch| !is_run_branch(branch));
         let mut customary = configured.as_deref().into_iter().chain(["main", "master", "trunk"]);
         let customary = customary.find(|name| branches.clone().any(|branch| branch == *name));

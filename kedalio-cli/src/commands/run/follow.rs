@@ -18,6 +18,8 @@ use crate::session::OwnerSession;
 const TICK: Duration = Duration::from_millis(100);
 /// An agent's present step changes with no event.
 const REFRESH: Duration = Duration::from_secs(1);
+/// Only a hint to look at once, so a chunk may cut it in two.
+const RUN_ENDED: &str = r#""type":"run_ended""#;
 const SERVER_POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 struct Follower<'a> {
@@ -90,11 +92,10 @@ impl Follower<'_> {
                 }
                 let next_tick = Instant::now() + TICK;
                 while let Ok(chunk) = timeout_at(next_tick, events.chunk()).await {
-                    if !matches!(chunk, Ok(Some(_))) {
-                        return Ok(None);
-                    }
+                    let Ok(Some(chunk)) = chunk else { return Ok(None) };
                     has_changed = true;
-                    if Instant::now() >= next_tick {
+                    let may_be_over = String::from_utf8_lossy(&chunk).contains(RUN_ENDED);
+                    if may_be_over || Instant::now() >= next_tick {
                         break;
                     }
                 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use kedalio_api::{ApiRefusal, NewTeam, Project};
+use kedalio_api::{ApiRefusal, Fleet, NewTeam, Project};
 use kedalio_core::{
     EngineConfig, EngineSelector, Governance, Restrictions, Team, TeamId, TeamSpec, TeamView,
     Timestamp,
@@ -60,7 +60,12 @@ impl Launch {
             Some(local) => local.expected_project(session, &projects)?,
             None => project::find(session, &projects, self.start.project.clone())?.clone(),
         };
-        self.check_engine(session, &project).await?;
+        // Its host looks for the engines, so this command need not do that too.
+        let is_own_server = temporary_server::start_if_idle(session).await?;
+        let mut fleet = session.fleet().await?;
+        // No other host can reach a temporary server.
+        fleet.hosts.retain(|host| !is_own_server || host.name == session.own_host);
+        self.check_engine(&fleet, &project)?;
         let is_trusted = self.start.trust_settings;
         let confirmed =
             self.local.as_ref().map(|local| local.confirm(&project, is_trusted, display));
@@ -95,8 +100,7 @@ impl Launch {
         Ok((team.id, signals))
     }
 
-    async fn check_engine(&self, session: &mut OwnerSession, project: &Project) -> Result<()> {
-        let fleet = session.fleet().await?;
+    fn check_engine(&self, fleet: &Fleet, project: &Project) -> Result<()> {
         let selector = EngineSelector {
             engine: self.start.engine,
             model: self.start.model.as_deref(),

@@ -5,19 +5,18 @@
 
 use std::fs::File;
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use kedalio_core::{RunView, TeamId, TeamView};
 use tokio::process::Command;
-use tokio::time::sleep;
 
 use super::display::RunDisplay;
 use crate::installation::Installation;
+use crate::poll;
 use crate::server::ANY_LOOPBACK_PORT;
 use crate::session::OwnerSession;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(40);
 const LOG: &str = "server.log";
 
 /// Starts a server unless one runs, and names the live teams other than `ours` that it resumes.
@@ -30,10 +29,8 @@ pub(super) async fn ensure(
     if session.server().is_some() {
         return Ok(());
     }
-    let teams: Vec<TeamView> = session.list("/teams?limit=200").await?;
-    let older = teams.iter().filter(|team| team.state.is_live() && Some(&team.id) != ours);
-    for TeamView { id, runs, .. } in older.filter(|team| runs_on(&team.runs[0], &session.own_host))
-    {
+    let older = live_teams(session).await?;
+    for TeamView { id, runs, .. } in older.iter().filter(|team| Some(&team.id) != ours) {
         // The team would fail on a server that lacks its account.
         session.check_continues(&runs[0]).await.with_context(|| {
             format!("the older team {id} is still live (`kedalio stop {id}` ends it), but")
@@ -44,6 +41,22 @@ pub(super) async fn ensure(
         ));
     }
     start(session).await
+}
+
+/// Starts a server if none runs and it would resume no team, and says whether it did.
+pub(super) async fn start_if_idle(session: &mut OwnerSession) -> Result<bool> {
+    let is_idle = session.server().is_none() && live_teams(session).await?.is_empty();
+    if is_idle {
+        start(session).await?;
+    }
+    Ok(is_idle)
+}
+
+/// Those that a server of this folder would work on.
+async fn live_teams(session: &mut OwnerSession) -> Result<Vec<TeamView>> {
+    let mut teams: Vec<TeamView> = session.list("/teams?limit=200").await?;
+    teams.retain(|team| team.state.is_live() && runs_on(&team.runs[0], &session.own_host));
+    Ok(teams)
 }
 
 fn runs_on(run: &RunView, own_host: &str) -> bool {
@@ -59,6 +72,7 @@ pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
     // In its own process group, so that it survives Ctrl-C and can save the work.
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).process_group(0);
     let mut server = command.spawn().context("the server cannot be started")?;
+    let started = Instant::now();
     loop {
         let has_ended = server.try_wait()?.is_some();
         session.reconnect().await?;
@@ -71,15 +85,16 @@ pub(super) async fn start(session: &mut OwnerSession) -> Result<()> {
             let cause = log.lines().last().unwrap_or_default().trim_start_matches("error: ");
             bail!("the server did not start (see {}): {cause}", log_path.display());
         }
-        sleep(POLL_INTERVAL).await;
+        poll::pause(started).await;
     }
 }
 
 /// Waits for a temporary server to end, unless another command still uses it.
 pub(super) async fn await_end(installation: &Installation) -> Result<()> {
     let Installation::Folder(folder) = installation else { return Ok(()) };
+    let started = Instant::now();
     while folder.server().await?.is_some_and(|server| server.is_temporary) && !folder.has_users()? {
-        sleep(POLL_INTERVAL).await;
+        poll::pause(started).await;
     }
     Ok(())
 }
