@@ -21,6 +21,10 @@ pub(crate) fn ignore_missing(outcome: io::Result<()>) -> io::Result<()> {
 /// Writes a file so that a reader, or a crash, sees all of it or none. The temporary file ends in
 /// `.lock`, which git skips when it reads refs.
 pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    // Replacing a file makes some file systems wait for the disk.
+    if fs::read(path).is_ok_and(|present| present == content) {
+        return Ok(());
+    }
     let draft = path.with_added_extension("lock");
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
     fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).at(path)

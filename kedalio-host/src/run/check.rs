@@ -141,9 +141,10 @@ impl Checker<'_> {
         tree.create(&closed.base_branch, &first, &own).await?;
         let context =
             Context { worktree: tree.path().display().to_string(), ..self.agent.context.clone() };
-        let workspace =
-            Workspace::open(self.host, &closed, self.secrets, self.agent, context).await?;
-        workspace.set_up(self.host, self.claimed, self.secrets, self.stop).await?;
+        let Self { host, secrets, agent, .. } = *self;
+        let network = Workspace::network(host, &closed, secrets, agent, &context).await?;
+        let workspace = Workspace::open(host, &closed, secrets, agent, context, network).await?;
+        workspace.set_up(host, self.claimed, secrets, self.stop).await?;
         tree.advance(&first, &own).await?;
         let script = Script {
             command: &self.check.command,

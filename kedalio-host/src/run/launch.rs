@@ -31,16 +31,23 @@ pub(super) async fn run_engine(
     let driver = host.drivers.iter().find(|driver| driver.engine() == run.engine);
     let driver = driver.ok_or_else(unknown)?;
     let key = host.client.account_access(&run.id).await?;
-    let new_tree = if agent.tree().path().exists() {
-        None
-    } else {
-        Some(checkout::check_out(host, claimed, agent, stop).await?)
+    let new_tree = async {
+        match agent.tree().path().exists() {
+            true => Ok(None),
+            false => checkout::check_out(host, claimed, agent, stop).await.map(Some),
+        }
     };
+    let (new_tree, network, forge) = tokio::join!(
+        new_tree,
+        Workspace::network(host, claimed, secrets, agent, &agent.context),
+        host.client.forge_access(&run.id)
+    );
+    let (new_tree, network, forge) = (new_tree?, network?, forge.ok().flatten());
     let open_gate = || PushGate::open(agent.client.clone(), agent.publisher.clone());
     let mut gate = open_gate()?;
-    let forge = host.client.forge_access(&run.id).await.ok().flatten();
     agent.has_forge.get_or_init(|| forge.is_some_and(|it| it.forge.kind != ForgeKind::GitLab));
-    let workspace = Workspace::open(host, claimed, secrets, agent, agent.context.clone()).await?;
+    let workspace =
+        Workspace::open(host, claimed, secrets, agent, agent.context.clone(), network).await?;
     if let Some(network) = &workspace.network {
         agent.network.get_or_init(|| Arc::downgrade(network));
     }

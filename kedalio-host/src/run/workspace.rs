@@ -15,7 +15,7 @@ use super::agent::Agent;
 use super::packages;
 use crate::bounds::Bounds;
 use crate::context::HostContext;
-use crate::error::{HostError, Result};
+use crate::error::{At, HostError, Result};
 use crate::network::{Gateway, Network};
 use crate::sandbox::{Additions, Sandbox, SandboxSpec};
 use crate::text::{TAIL_BYTES, read_tail};
@@ -47,25 +47,39 @@ pub(super) struct Ended {
 }
 
 impl Workspace {
-    /// For the tree that `context` names. The sandbox keeps its own files beside that.
+    /// The network for the tree that `context` names, which need not exist yet.
+    pub(super) async fn network(
+        host: &HostContext,
+        claimed: &ClaimedRun,
+        secrets: &RunSecrets,
+        agent: &Agent,
+        context: &Context,
+    ) -> Result<Option<Arc<Network>>> {
+        if !claimed.is_sandboxed || claimed.sandbox.is_network_open {
+            return Ok(None);
+        }
+        let folder = folder_of(context);
+        std::fs::create_dir_all(&folder).at(&folder)?;
+        let packages = packages::open(host, claimed, agent, secrets.registries.clone()).await?;
+        let (client, services) = (agent.client.clone(), claimed.sandbox.local_services.clone());
+        let gateway =
+            Gateway::new(agent.id.clone(), client, agent.notices.clone(), packages, services);
+        Ok(Some(Arc::new(Network::open(host.sandboxes.bubblewrap()?, &folder, gateway).await?)))
+    }
+
+    /// For the tree that `context` names, and its [`Self::network`].
     pub(super) async fn open(
         host: &HostContext,
         claimed: &ClaimedRun,
         secrets: &RunSecrets,
         agent: &Agent,
         context: Context,
+        network: Option<Arc<Network>>,
     ) -> Result<Self> {
         let tree = PathBuf::from(&context.worktree);
-        let folder = tree.parent().map(Path::to_owned).unwrap_or_default();
-        let (mut additions, mut network) = (Additions::default(), None);
-        if claimed.is_sandboxed && !claimed.sandbox.is_network_open {
-            let packages = packages::open(host, claimed, agent, secrets.registries.clone()).await?;
-            let (client, services) = (agent.client.clone(), claimed.sandbox.local_services.clone());
-            let gateway =
-                Gateway::new(agent.id.clone(), client, agent.notices.clone(), packages, services);
-            let own = Network::open(host.sandboxes.bubblewrap()?, &folder, gateway).await?;
-            own.add_to(&mut additions)?;
-            network = Some(Arc::new(own));
+        let (folder, mut additions) = (folder_of(&context), Additions::default());
+        if let Some(network) = &network {
+            network.add_to(&mut additions)?;
         }
         let variables = ProjectVariables { plain: &claimed.sandbox.variables, secrets };
         variables.add_to(&mut additions, &folder)?;
@@ -160,4 +174,9 @@ impl Workspace {
         let (failure, output) = tokio::join!(running, read_tail(output, script.output_bytes_max));
         Ok(Ended { failure, output })
     }
+}
+
+/// A sandbox and its network keep their own files beside the tree.
+fn folder_of(context: &Context) -> PathBuf {
+    Path::new(&context.worktree).parent().map(Path::to_owned).unwrap_or_default()
 }

@@ -54,7 +54,7 @@ pub(super) async fn start_if_idle(session: &mut OwnerSession) -> Result<bool> {
 
 /// Those that a server of this folder would work on.
 async fn live_teams(session: &mut OwnerSession) -> Result<Vec<TeamView>> {
-    let mut teams: Vec<TeamView> = session.list("/teams?limit=200").await?;
+    let mut teams: Vec<TeamView> = session.list("/teams?live=true").await?;
     teams.retain(|team| team.state.is_live() && runs_on(&team.runs[0], &session.own_host));
     Ok(teams)
 }
