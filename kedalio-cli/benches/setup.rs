@@ -85,6 +85,7 @@ fn measure(env: &EngineFixture, command: &str, probe: &str) -> (Duration, Durati
     }
     let took = team.file(1, "took").unwrap_or_else(|| panic!("{:#?}", team.run(1)));
     assert!(team.file(2, "works").is_some(), "{}", env.model.latest("child").prompt());
+    assert_eq!(team.file(2, "took").unwrap(), took, "the child was set up anew");
     let times = times.lock().unwrap();
     (Duration::from_nanos(took.parse().unwrap()), times[1] - times[0])
 }

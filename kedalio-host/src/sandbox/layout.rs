@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::mem::discriminant;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -240,10 +239,8 @@ impl Layout {
         }
     }
 
-    /// What is seen outside the folder `run`, in words that are equal for runs that see the same.
-    pub(super) fn view(&self, run: &Path) -> Vec<String> {
-        let outside = self.0.iter().filter(|(path, _)| !path.starts_with(run));
-        outside.map(|(path, mount)| format!("{path:?} {:?}", discriminant(mount))).collect()
+    pub(super) fn mounts(&self) -> impl Iterator<Item = (&PathBuf, &Mount)> {
+        self.0.iter()
     }
 
     pub(super) fn has_overlays(&self) -> bool {

@@ -17,6 +17,7 @@ mod programs;
 mod settings;
 mod shown;
 mod system;
+mod view;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -36,6 +37,7 @@ use self::layout::{Layout, Mount};
 use self::loader::Loaders;
 pub(crate) use self::obstacle::Obstacle;
 use self::processes::{ProcessId, ProcessTable};
+pub(crate) use self::view::View;
 use crate::error::{At, HostError, Result};
 use crate::platform::check_linux;
 use crate::reaper;
@@ -229,8 +231,8 @@ impl Sandbox {
     }
 
     /// What it shows of the machine, unless it is off.
-    pub(crate) fn view(&self) -> Option<Vec<String>> {
-        Some(self.isolation.as_ref()?.1.view(self.folder.parent()?))
+    pub(crate) fn view(&self) -> Option<View> {
+        Some(View::of(&self.isolation.as_ref()?.1, self.folder.parent()?))
     }
 
     /// From now on, the path of the `other` tree leads to this run's own. Compiled files that were

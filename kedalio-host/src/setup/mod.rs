@@ -23,7 +23,7 @@ pub(crate) use self::dependencies::stale_notice;
 use self::listing::Listing;
 use self::snapshot::Snapshot;
 use crate::error::{At, HostError, Result};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, View};
 
 /// The set-ups of the teams that have a run on this host now.
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ pub(crate) struct TeamSetups(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Saved>
 enum Saved {
     #[default]
     NotYet,
-    Snapshot(Arc<Snapshot>),
+    Snapshot(Arc<Snapshot>, View),
     /// What the command leaves works only where it ran.
     Never,
 }
@@ -66,12 +66,14 @@ impl TeamSetups {
     ) -> Result<()> {
         // With no sandbox, the command may have written anywhere.
         let Some(view) = sandbox.view() else { return command.await };
-        let key = Digest::of(&(given, view)).as_str().to_owned();
+        let key = Digest::of(&(given, &view.mounts)).as_str().to_owned();
         let saved = self.0.lock().entry(key).or_default().clone();
         let saved = stop.run_until_cancelled(saved.lock()).await;
         let mut saved = saved.ok_or(HostError::Run("it ended before it began".into()))?;
         match &*saved {
-            Saved::Snapshot(snapshot) => {
+            Saved::Snapshot(snapshot, earlier)
+                if view.extends(earlier, |it| snapshot.has_folder(it)) =>
+            {
                 let snapshot = snapshot.clone();
                 drop(saved);
                 sandbox.link_to_tree(&snapshot.tree)?;
@@ -81,11 +83,11 @@ impl TeamSetups {
                 drop(saved);
                 command.await
             }
-            Saved::NotYet => {
+            Saved::NotYet | Saved::Snapshot(..) => {
                 let before = on_files(tree, Listing::with_git_settings).await?;
                 command.await?;
                 *saved = match on_files(tree, move |tree| Snapshot::take(tree, &before)).await {
-                    Ok(snapshot) => Saved::Snapshot(Arc::new(snapshot)),
+                    Ok(snapshot) => Saved::Snapshot(Arc::new(snapshot), view),
                     Err(error) => {
                         tracing::info!(%error, "each run of this team is set up by itself");
                         Saved::Never

@@ -74,6 +74,10 @@ impl Attributes {
 }
 
 impl Snapshot {
+    pub(super) fn has_folder(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| folder.path == path)
+    }
+
     /// Fails if a copy would not work in another tree.
     pub(super) fn take(tree: &Path, before: &Listing) -> io::Result<Self> {
         let (run, after) = (run_folder(tree), walk(tree)?);

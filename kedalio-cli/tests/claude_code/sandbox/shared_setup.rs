@@ -27,8 +27,13 @@ fn a_child_gets_its_own_copy_of_the_set_up_unless_it_may_see_less() {
         env.project["delegation"] = json!({ "allow": ["Bash", "Read(~/lib/**)"] });
         env.project["check_command"] = json!("cmp made/id id-lead && grep first made/file");
         let narrow = json!({ "allow": ["Bash", "Read(~/lib/**)"], "deny": ["Read(~/lib/key)"] });
+        let toolchain = env.home.join(".rustup");
         let lead = Script::new()
-            .bash("sh look.sh lead")
+            .call_with("Bash", move |_| {
+                // The owner installs something meanwhile.
+                std::fs::create_dir_all(&toolchain).unwrap();
+                json!({ "command": "sh look.sh lead" })
+            })
             .start("[child]", json!({}))
             .start("[narrow]", json!({ "delegation": narrow }))
             .until(2, "ended as done")
