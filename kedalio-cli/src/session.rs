@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kedalio_api::{
-    Client, ClientError, Fleet, HostView, Items, OWN_HOST, Preferences, Problem, Project,
-    PublicUrl, ServerView,
+    Client, ClientError, Fleet, HostReport, HostView, Items, OWN_HOST, Preferences, Problem,
+    Project, PublicUrl, ServerView,
 };
 use kedalio_core::{DurationSpec, RunView, TeamId};
 use kedalio_host::{Host, HostError};
@@ -210,14 +210,25 @@ impl OwnerSession {
     /// The hosts and accounts. With no server, the only host is the one that would start here.
     pub(crate) async fn fleet(&self) -> Result<Fleet> {
         let Some(local) = &self.local else { return Ok(self.client.get("/fleet").await?) };
-        let mut fleet = local.service.settings().fleet().await?;
-        if self.server.is_none() {
-            let known = fleet.hosts.iter().find(|host| host.name == self.own_host);
-            let settings = known.map(|host| host.settings.clone()).unwrap_or_default();
-            let own = HostView::from_report(kedalio_host::probe().await, settings);
-            fleet.hosts = vec![HostView { name: self.own_host.clone(), ..own }];
+        let fleet = local.service.settings().fleet().await?;
+        if self.server.is_some() {
+            return Ok(fleet);
         }
-        Ok(fleet)
+        Ok(self.with_own_host_alone(fleet, Some(kedalio_host::probe().await)))
+    }
+
+    /// The folder's own host alone, as it last described itself. It starts no program.
+    pub(crate) async fn last_own_fleet(&self) -> Result<Fleet> {
+        let local = self.local.as_ref().context("a remote server has no host here")?;
+        Ok(self.with_own_host_alone(local.service.settings().fleet().await?, None))
+    }
+
+    fn with_own_host_alone(&self, mut fleet: Fleet, report: Option<HostReport>) -> Fleet {
+        let known = fleet.hosts.drain(..).find(|host| host.name == self.own_host);
+        let (last, settings) = known.map(|host| (host.report, host.settings)).unwrap_or_default();
+        let own = HostView::from_report(report.unwrap_or(last), settings);
+        fleet.hosts.push(HostView { name: self.own_host.clone(), ..own });
+        fleet
     }
 
     /// Fails if no available host could continue the run.

@@ -1,6 +1,7 @@
 //! Sends the steps of a run's conversation to the server, in the background and in order.
 //!
-//! No agent waits for that. A host that crashes loses the steps that it has not sent.
+//! No agent at work waits for that, but one that is about to wait for others sends them first. A
+//! host that crashes loses the steps that it has not sent.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

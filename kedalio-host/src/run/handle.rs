@@ -86,6 +86,7 @@ impl RunHandle for Agent {
                 (_, None) => return Ok(Permission::Refused(denial(&ruling.reasons))),
                 (_, Some(id)) => id,
             };
+            self.recorder.flush().await;
             loop {
                 let request = self.client.await_answer(&id).await?;
                 match request.state {
@@ -126,7 +127,10 @@ impl RunHandle for Agent {
         name: &'a str,
         input: &'a Value,
     ) -> HostFuture<'a, String> {
-        Box::pin(tools::call(self, key, name, input))
+        Box::pin(async move {
+            self.recorder.flush().await;
+            tools::call(self, key, name, input).await
+        })
     }
 
     fn halt(&self, error: HostError) {

@@ -59,7 +59,8 @@ pub(super) async fn converse(
     loop {
         let turn = session.turn_end().await?;
         agent.inbox.confirm().await?;
-        agent.ledger.flush().await?;
+        let ((), booked) = tokio::join!(agent.recorder.flush(), agent.ledger.flush());
+        booked?;
         let earlier_limits = std::mem::take(&mut limits_in_a_row);
         let (next, prompt) = match (turn, agent.ledger.take_problem()) {
             (TurnEnd::Finished(summary), _) => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use kedalio_api::clock::ClockLog;
-use kedalio_core::{TeamId, Timestamp};
+use kedalio_core::{RunId, TeamId, Timestamp};
 
 use super::Teams;
 use crate::background::BackgroundJob;
@@ -49,6 +49,7 @@ impl Teams {
         mut ids: Vec<TeamId>,
     ) -> Result<Vec<TeamId>> {
         caller.host()?;
+        ids.iter().try_for_each(|id| caller.host_for(&RunId::lead_of(id)).map(drop))?;
         let known = self.store.teams_among(&ids).await?;
         ids.retain(|id| !known.contains(id.as_str()));
         Ok(ids)

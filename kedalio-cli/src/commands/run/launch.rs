@@ -60,11 +60,14 @@ impl Launch {
             Some(local) => local.expected_project(session, &projects)?,
             None => project::find(session, &projects, self.start.project.clone())?.clone(),
         };
-        // Its host looks for the engines, so this command need not do that too.
-        let is_own_server = temporary_server::start_if_idle(session).await?;
-        let mut fleet = session.fleet().await?;
-        // No other host can reach a temporary server.
-        fleet.hosts.retain(|host| !is_own_server || host.name == session.own_host);
+        // A new server's host looks for the engines itself. If it found them the last time, this
+        // command need not look too.
+        let is_likely = session.server().is_none()
+            && self.check_engine(&session.last_own_fleet().await?, &project).is_ok();
+        let fleet = match is_likely && temporary_server::start_if_idle(session).await? {
+            true => session.last_own_fleet().await?,
+            false => session.fleet().await?,
+        };
         self.check_engine(&fleet, &project)?;
         let is_trusted = self.start.trust_settings;
         let confirmed =

@@ -43,9 +43,9 @@ pub(super) async fn ensure(
     start(session).await
 }
 
-/// Starts a server if none runs and it would resume no team, and says whether it did.
+/// Starts a server unless it would resume a team, and says whether it did.
 pub(super) async fn start_if_idle(session: &mut OwnerSession) -> Result<bool> {
-    let is_idle = session.server().is_none() && live_teams(session).await?.is_empty();
+    let is_idle = live_teams(session).await?.is_empty();
     if is_idle {
         start(session).await?;
     }
