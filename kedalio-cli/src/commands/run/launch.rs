@@ -62,8 +62,11 @@ impl Launch {
         };
         // A new server's host looks for the engines itself. If it found them the last time, this
         // command need not look too.
-        let is_likely = session.server().is_none()
-            && self.check_engine(&session.last_own_fleet().await?, &project).is_ok();
+        let could_start = |last: Fleet| {
+            last.hosts.iter().all(|host| !host.report.engines.is_empty())
+                && self.check_engine(&last, &project).is_ok()
+        };
+        let is_likely = session.server().is_none() && could_start(session.last_own_fleet().await?);
         let fleet = match is_likely && temporary_server::start_if_idle(session).await? {
             true => session.last_own_fleet().await?,
             false => session.fleet().await?,
