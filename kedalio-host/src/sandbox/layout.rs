@@ -46,9 +46,9 @@ pub(super) fn backing_folder(folder: &Path, path: &Path) -> PathBuf {
 }
 
 /// The folders, inside the sandbox's own, that hold what a run has written outside its tree.
-pub(crate) fn written_folders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn written_folders(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let both = |entry: fs::DirEntry| ["own", "upper"].map(|name| entry.path().join(name));
-    list_folder(folder.to_owned()).flat_map(both).filter(|path| path.is_dir())
+    list_folder(folder).flat_map(both).filter(|path| path.is_dir())
 }
 
 impl Mount {

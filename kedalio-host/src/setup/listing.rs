@@ -53,7 +53,8 @@ pub(super) fn run_folder(tree: &Path) -> &Path {
 /// The tree, and the folders that hold the home folder and `/tmp`.
 pub(super) fn tops(tree: &Path) -> io::Result<Vec<PathBuf>> {
     let run = run_folder(tree);
-    let tops = written_folders(&run.join(SANDBOX)).chain([tree.to_owned()]);
+    let sandbox = run.join(SANDBOX);
+    let tops = written_folders(&sandbox).chain([tree.to_owned()]);
     tops.map(|top| Ok(top.strip_prefix(run).map_err(io::Error::other)?.to_owned())).collect()
 }
 
