@@ -41,10 +41,10 @@ bodies! {
         pub subscription: bool,
         /// The highest class of data that it may see: by default `internal`, or what it had.
         pub cleared: Option<DataClass>,
-        /// Its provider's address, as in `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`: by default
-        /// its host's, or what it had.
-        pub url: Option<String> as Option<schema::Address>,
-        /// How its key is sent: by default as its engine's API has it, or what it had there.
+        /// Its provider's address, as in `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. An empty one
+        /// means its host's. Left out, the account keeps the provider that it had.
+        pub url: Option<String>,
+        /// How its key is sent: by default as its engine's API has it, or as the kept provider does.
         pub key_header: Option<KeyHeader>,
     }
 
@@ -68,12 +68,12 @@ bodies! {
 impl NewAccount {
     /// The account that it makes in place of `old`, and the key to keep for it.
     pub fn replacing(self, old: Option<&Account>) -> Result<(Account, Secret)> {
-        let typed =
-            self.url.as_deref().map(|url| parse_web_url(url).ok_or(ApiRefusal::ProviderNotAddress));
         // A gateway's new key must not go to another provider.
-        let kept = old.filter(|old| old.engine == self.engine);
+        let kept = old.filter(|old| old.engine == self.engine && self.url.is_none());
+        let typed = self.url.as_deref().filter(|url| !url.trim().is_empty());
+        let typed = typed.map(|url| parse_web_url(url).ok_or(ApiRefusal::ProviderNotAddress));
         let url = typed.transpose()?.or_else(|| kept?.url.clone());
-        let key_header = self.key_header.or_else(|| kept.filter(|old| old.url == url)?.key_header);
+        let key_header = self.key_header.or_else(|| kept?.key_header);
         let cleared = self.cleared.or(old.map(|old| old.cleared)).unwrap_or_default();
         let metered = self.is_metered();
         let account =

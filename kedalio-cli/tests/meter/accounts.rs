@@ -49,6 +49,11 @@ fn each_account_goes_to_its_own_provider_with_its_key_sent_its_own_way() {
     assert_eq!(credentials(&gateway), ["authorization: Bearer new-key"]);
     assert_eq!(credentials(&cloud), ["api-key: cloud-key"]);
     assert_eq!(usual.calls().len(), usual_calls);
+
+    let back = json!({ "name": "gateway", "engine": "claude-code", "key": "own-key", "url": "" });
+    env.post("/accounts", back);
+    env.start(json!({})).end_of(1);
+    assert_eq!(credentials(&usual), ["x-api-key: own-key"]);
 }
 
 #[test]

@@ -71,7 +71,8 @@ impl Accounts {
     ) -> Result<Account> {
         let key = Some(self.key_of(&saved)?);
         let Account { name, engine, metered, cleared, url, key_header } = saved.account;
-        let (subscription, cleared, url) = (!metered, Some(cleared), url.map(String::from));
+        let (subscription, cleared, url) =
+            (!metered, Some(cleared), Some(url.map(String::from).unwrap_or_default()));
         let new = NewAccount { name, engine, key, subscription, cleared, url, key_header };
         self.save(caller, new).await
     }

@@ -60,7 +60,8 @@ pub(super) async fn save(page: Page, mut form: Form) -> PageResult {
     let (engine, cleared) = (form.choice(&page, "engine"), form.choice(&page, "cleared"));
     form.check_replacing(&page, &replaceable(&page).await?);
     if let (Some(name), Some(key), Some(engine), Some(_)) = (name, key, engine, cleared) {
-        let (subscription, url) = (form.is_filled("subscription"), form.optional("url"));
+        let (subscription, url) =
+            (form.is_filled("subscription"), Some(form.text("url").to_owned()));
         let new = NewAccount { name, engine, key, subscription, cleared, url, key_header };
         if form.submit(page.service.accounts().save(&page.caller, new)).await.is_some() {
             return Ok(ui::redirect_saved(PATH));
