@@ -68,7 +68,9 @@ impl Locale {
             ["forge", "repos", forge, ..] => {
                 (t!(self, "projects-new"), format!("/projects/new?forge={}", url_encode(forge)))
             }
-            ["hosts"] => (t!(self, "system-hosts"), "/system/hosts".into()),
+            ["hosts"] | ["hosts", "remove", ..] => {
+                (t!(self, "system-hosts"), "/system/hosts".into())
+            }
             ["hosts", "add", ..] => (t!(self, "system-new-host"), "/system/hosts/new".into()),
             ["notify", ..] => (t!(self, "system-notify"), "/system/notifications".into()),
             ["price", "add"] => (t!(self, "system-new-price"), "/system/prices".into()),
