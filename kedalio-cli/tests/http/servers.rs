@@ -247,31 +247,23 @@ fn of_the_servers_on_one_folder_the_first_that_wants_a_host_has_it() {
 }
 
 #[test]
-fn a_server_works_through_pgbouncer_and_names_the_one_setting_that_this_needs() {
+fn a_server_works_through_pgbouncer_with_its_default_settings() {
     let postgres = Postgres::start();
     let folder = postgres.socket().parent().unwrap().to_owned();
-    let start_pool = |port: u16, setting: &str| {
-        let (at, file) = (folder.display(), folder.join(format!("{port}.ini")));
-        let settings = format!(
-            "[databases]\n* = host={at} user=kedalio\n[pgbouncer]\nunix_socket_dir = {at}\n\
-             listen_port = {port}\nauth_type = any\n{setting}"
-        );
-        fs::write(&file, settings).unwrap();
-        // It refuses to run as root.
-        let mut pool = Command::new("unshare");
-        pool.args(["--map-user=1", "--map-group=1", "/usr/sbin/pgbouncer", "-q"]);
-        let pool = ChildGuard::spawn(pool.arg(file));
-        eventually("the pool listens", || folder.join(format!(".s.PGSQL.{port}")).exists());
-        let data = Scratch::on(None);
-        fs::write(data.path().join("database.url"), format!("{}&port={port}", postgres.url()))
-            .unwrap();
-        (pool, data)
-    };
-    let (_pool, data) = start_pool(6432, "");
-    let refusal = kedalio(data.path(), &["token", "create"]).outcome().unwrap_err();
-    assert!(refusal.contains("ignore_startup_parameters = extra_float_digits"), "{refusal}");
+    let (at, file) = (folder.display(), folder.join("pgbouncer.ini"));
+    let settings = format!(
+        "[databases]\n* = host={at} user=kedalio\n[pgbouncer]\nunix_socket_dir = {at}\n\
+         auth_type = any\n"
+    );
+    fs::write(&file, settings).unwrap();
+    // It refuses to run as root.
+    let mut pool = Command::new("unshare");
+    pool.args(["--map-user=1", "--map-group=1", "/usr/sbin/pgbouncer", "-q"]);
+    let _pool = ChildGuard::spawn(pool.arg(file));
+    eventually("the pool listens", || folder.join(".s.PGSQL.6432").exists());
+    let data = Scratch::on(None);
+    fs::write(data.path().join("database.url"), format!("{}&port=6432", postgres.url())).unwrap();
 
-    let (_pool, data) = start_pool(6433, "ignore_startup_parameters = extra_float_digits");
     let mut server = TestServer::start_in(data);
     let lead = server.team(json!({}));
     lead.spend("0.25");

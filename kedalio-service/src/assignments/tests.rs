@@ -64,7 +64,7 @@ impl Installation {
 
     async fn execute(&self, sql: &'static str) {
         let mut transaction = self.service.store().begin().await.unwrap();
-        sqlx::raw_sql(sql).execute(transaction.connection()).await.unwrap();
+        transaction.connection().run_script(sql).await.unwrap();
         transaction.commit().await.unwrap();
     }
 }

@@ -92,8 +92,8 @@ async fn a_team_whose_commits_fail_holds_up_no_other_for_long() {
     let (broken, sound) = (setup.start_team().await, setup.start_team().await);
     let mut transaction = setup.service.store().begin().await.unwrap();
     let sql = "INSERT INTO firings (assignment, number, team, changed_at, body)
-               VALUES ('gone', 1, $1, 0, 'not JSON')";
-    sqlx::query(sql).bind(broken.team().as_str()).execute(transaction.connection()).await.unwrap();
+               SELECT 'gone', 1, id, 0, 'not JSON' FROM teams ORDER BY number LIMIT 1";
+    transaction.connection().run_script(sql).await.unwrap();
     transaction.commit().await.unwrap();
 
     let hold = |run| {

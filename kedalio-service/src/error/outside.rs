@@ -104,8 +104,6 @@ messages! {
             {cause}; for a private certificate authority, add sslrootcert=FILE to the address";
         DatabaseUnreachable { cause: String } => "the database failed: PostgreSQL is not running \
             at that address, or cannot be reached: {cause}";
-        PoolRefusesDriver => "the database failed: its pool refuses a parameter that the driver always \
-            sends; add `ignore_startup_parameters = extra_float_digits` to pgbouncer.ini";
         DatabaseTimedOut { seconds: u64 }
             => "the database failed: it gave no answer in {seconds} seconds";
         DatabaseEncoding { encoding: String }

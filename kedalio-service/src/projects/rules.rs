@@ -30,7 +30,7 @@ impl Projects {
     ) -> Result<TrialResult> {
         let owner_rules = self.rules(caller).await?;
         let project = self.settings.project(project).await?;
-        let isolation = self.settings.fleet().await?.isolation(&project);
+        let isolation = self.settings.fleet_for(&project, None).await?.isolation(&project);
         let settings_rules = self.forges.settings_rules(&project, project.engine, None).await?;
         Ok(project.try_call((owner_rules, &settings_rules), isolation, trial)?)
     }

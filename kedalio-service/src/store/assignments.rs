@@ -5,9 +5,8 @@ use kedalio_core::assignment::{
     Assignment, AssignmentEvent, AssignmentId, AssignmentState, Firing, FiringState, Plan,
 };
 use kedalio_core::{Digest, TeamId, Timestamp};
-use sqlx::AnyConnection;
 
-use super::{Store, Transaction, from_json, to_json};
+use super::{Connection, Store, Transaction, from_json, to_json};
 use crate::{Error, NotFound, Result};
 
 const FIRING_OF_EVENT: &str = "SELECT body FROM firings WHERE assignment = $1 AND event = $2";
@@ -94,7 +93,7 @@ impl Store {
 }
 
 async fn read_assignment(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     id: &AssignmentId,
 ) -> Result<Option<Assignment>> {
     let select = query!("SELECT body FROM assignments WHERE id = $1", id);
@@ -105,7 +104,7 @@ async fn read_assignment(
 }
 
 /// A snapshot only saves time: one that does not read is passed over for the events.
-async fn restore(connection: &mut AnyConnection, id: &str, snapshot: &str) -> Result<Assignment> {
+async fn restore(connection: &mut Connection, id: &str, snapshot: &str) -> Result<Assignment> {
     if let Ok(assignment) = from_json(snapshot) {
         return Ok(assignment);
     }

@@ -9,9 +9,10 @@ use std::path::Path;
 
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row};
+use sqlx::{AssertSqlSafe, Row};
 use tempfile::NamedTempFile;
 
+use super::driver::Connection;
 use super::query::{Cell, execute_rows};
 use super::{ChangeCounters, Database, Store, advance, migrations};
 use crate::{Error, InUse, Result};
@@ -31,7 +32,7 @@ const SEALED_COLUMNS: [(&str, &str); 4] =
 const ROWS_AT_ONCE: usize = 256;
 
 /// A backup's file.
-pub(crate) struct Archive(AnyConnection);
+pub(crate) struct Archive(Box<Connection>);
 
 struct Table {
     name: String,
@@ -47,7 +48,7 @@ impl Archive {
         fill: impl FnOnce(&File) -> Result<()>,
     ) -> Result<Self> {
         let database = Database::Sqlite(empty.path().to_owned());
-        let mut connection = database.options("rw")?.connect().await?;
+        let mut connection = database.connect(false).await?;
         fill(&empty.into_file())?;
         migrations::check(migrations::last_migration(&database, &mut connection).await?)?;
         Self::migrated(connection, None).await
@@ -57,21 +58,22 @@ impl Archive {
     /// format that it finds, so a backup before an upgrade changes nothing. None if there is no
     /// data.
     pub(crate) async fn copy_of(database: &Database, file: &Path) -> Result<Option<Self>> {
-        let Some((mut connection, last @ 1..)) = migrations::inspect(database).await? else {
+        let Some((mut source, last @ 1..)) = migrations::inspect(database).await? else {
             return Ok(None);
         };
-        let copy = Database::Sqlite(file.to_owned()).options("rw")?.connect().await?;
+        let copy = Database::Sqlite(file.to_owned()).connect(false).await?;
         let mut archive = Self::migrated(copy, Some(last)).await?;
         let tables = archive.tables().await?;
-        let mut source = connection.begin_with(database.begin_reading()).await?;
+        // Both connections end with this call, and so does a transaction that is left open.
+        source.run_script(database.begin_reading()).await?;
         if migrations::last_migration(database, &mut source).await? != last {
             return Err(Error::Interrupted);
         }
-        let mut target = archive.0.begin().await?;
+        archive.0.run_script("BEGIN").await?;
         for table in &tables {
-            table.copy(&mut source, &mut target).await?;
+            table.copy(&mut source, &mut archive.0).await?;
         }
-        target.commit().await?;
+        archive.0.run_script("COMMIT").await?;
         Ok(Some(archive))
     }
 
@@ -82,20 +84,20 @@ impl Archive {
     }
 
     pub(crate) async fn close_with(mut self, vault_keys: Vec<String>) -> Result<()> {
-        sqlx::raw_sql("CREATE TABLE vault_keys (key TEXT NOT NULL)").execute(&mut self.0).await?;
+        self.0.run_script("CREATE TABLE vault_keys (key TEXT NOT NULL)").await?;
         let keys = vault_keys.into_iter().map(|key| [key.into()]).collect();
         execute_rows(&mut self.0, "INSERT INTO vault_keys VALUES {rows}", keys).await?;
-        Ok(self.0.close().await?)
+        self.0.close().await
     }
 
     pub(crate) async fn vault_keys(&mut self) -> Result<Vec<String>> {
-        query!("SELECT key FROM vault_keys").parsed(&mut self.0).await
+        query!("SELECT key FROM vault_keys").parsed(&mut *self.0).await
     }
 
     /// Gives a file the store's tables. Nothing is synced to the disk.
-    async fn migrated(mut connection: AnyConnection, last: Option<i64>) -> Result<Self> {
+    async fn migrated(mut connection: Box<Connection>, last: Option<i64>) -> Result<Self> {
         let setup = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF";
-        sqlx::raw_sql(setup).execute(&mut connection).await?;
+        connection.run_script(setup).await?;
         migrations::migrate(&mut connection, last).await?;
         Ok(Self(connection))
     }
@@ -105,7 +107,7 @@ impl Archive {
                    FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
                    WHERE tables.type = 'table' AND tables.name NOT LIKE 'sqlite%'
                    AND tables.name NOT IN ('_sqlx_migrations', 'vault_keys') ORDER BY 1";
-        let rows: Vec<(String, String, String)> = query!(sql).rows(&mut self.0).await?;
+        let rows: Vec<(String, String, String)> = query!(sql).rows(&mut *self.0).await?;
         let table = |rows: &[(String, String, String)]| Table {
             name: rows[0].0.clone(),
             columns: rows.iter().map(|(_, name, kind)| (name.clone(), kind == "TEXT")).collect(),
@@ -120,7 +122,7 @@ impl Database {
         let Some((mut connection, 1..)) = migrations::inspect(self).await? else {
             return Ok(false);
         };
-        Ok(query!(COUNT_WORK).number(&mut connection).await? > 0)
+        Ok(query!(COUNT_WORK).number(&mut *connection).await? > 0)
     }
 }
 
@@ -161,13 +163,13 @@ impl Store {
 }
 
 impl Table {
-    async fn copy(&self, source: &mut AnyConnection, target: &mut AnyConnection) -> Result<()> {
+    async fn copy(&self, source: &mut Connection, target: &mut Connection) -> Result<()> {
         let columns: Vec<_> = self.columns.iter().map(|(name, _)| quoted(name)).collect();
         let (name, columns) = (quoted(&self.name), columns.join(", "));
         query!(AssertSqlSafe(format!("DELETE FROM {name}"))).run(&mut *target).await?;
         let insert = format!("INSERT INTO {name} ({columns}) VALUES {{rows}}");
-        let select = sqlx::query(AssertSqlSafe(format!("SELECT {columns} FROM {name}")));
-        let mut chunks = select.fetch(source).try_chunks(ROWS_AT_ONCE);
+        let select = query!(AssertSqlSafe(format!("SELECT {columns} FROM {name}")));
+        let mut chunks = source.fetch(select).try_chunks(ROWS_AT_ONCE);
         while let Some(chunk) = chunks.try_next().await.map_err(|error| error.1)? {
             let chunk = chunk.iter().map(|row| self.cells_of(row)).collect::<Result<_>>()?;
             execute_rows(target, &insert, chunk).await?;
@@ -189,7 +191,7 @@ impl Table {
 
 /// The ids of the keys in use. Quotes in a text are escaped, so only a sealed secret has `key_id`.
 async fn sealing_keys(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     has_table: impl Fn(&str) -> bool,
 ) -> Result<BTreeSet<String>> {
     let mut bodies: Vec<String> = Vec::new();

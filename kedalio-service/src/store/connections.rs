@@ -9,7 +9,6 @@ use kedalio_api::connector::oauth::{
 use kedalio_core::{DurationSpec, Timestamp};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
 
 use super::{Store, Transaction, to_json};
 use crate::Result;
@@ -172,7 +171,11 @@ impl Store {
     }
 }
 
-async fn issue(connection: &mut AnyConnection, grant: &Grant, new: &[&Credential]) -> Result<()> {
+async fn issue(
+    connection: &mut super::Connection,
+    grant: &Grant,
+    new: &[&Credential],
+) -> Result<()> {
     let sql = "INSERT INTO credentials (hash, connection, kind, is_used, expires_at)
                VALUES ($1, $2, $3, 0, $4)";
     for Credential { secret, kind, expires_at } in new {
@@ -232,13 +235,13 @@ mod tests {
         service.connector().chat(token.clone()).await.unwrap();
 
         let age = "UPDATE oauth_clients SET expires_at = 1; UPDATE credentials SET expires_at = 1";
-        sqlx::raw_sql(age).execute(&store.writer).await.unwrap();
+        store.writer.acquire().await.unwrap().run_script(age).await.unwrap();
         assert_eq!(store.client(&id).await.unwrap(), None);
         assert!(matches!(service.connector().chat(token).await, Err(Error::Unauthenticated)));
 
         service.connector().register_client(client).await.unwrap();
         let sql = "SELECT (SELECT COUNT(*) FROM oauth_clients), (SELECT COUNT(*) FROM connections)";
-        let counts: (i64, i64) = sqlx::query_as(sql).fetch_one(&store.readers).await.unwrap();
+        let counts: (i64, i64) = query!(sql).only_row(&store.readers).await.unwrap();
         assert_eq!(counts, (1, 0));
     }
 }

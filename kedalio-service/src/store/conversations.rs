@@ -29,7 +29,7 @@ impl Store {
                 query!(sql, run.to_string(), too_old).run(&mut *transaction).await?;
             }
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     pub(crate) async fn steps_after(

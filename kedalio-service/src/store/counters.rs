@@ -3,11 +3,10 @@
 use std::sync::atomic::Ordering;
 
 use kedalio_core::TeamId;
-use sqlx::AnyConnection;
 use tokio::time::timeout;
 
 use super::database::{TIMEOUT, timed_out};
-use super::{Store, migrations, parse};
+use super::{Connection, Store, migrations, parse};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,18 +26,17 @@ pub(crate) type TeamVersion = (TeamId, i64, bool);
 
 /// A connection of its own, since a pool would add a round trip to each poll.
 #[derive(Debug, Default)]
-pub(crate) struct PollConnection(Option<AnyConnection>);
+pub(crate) struct PollConnection(Option<Box<Connection>>);
 
 impl ChangeCounters {
     /// Fails once a newer version has migrated the database.
-    pub(super) async fn read(connection: &mut AnyConnection) -> Result<Self> {
+    pub(super) async fn read(connection: &mut Connection) -> Result<Self> {
         let sql = "SELECT MAX(CASE name WHEN 'format' THEN value END),
                    MAX(CASE name WHEN 'events' THEN value END),
                    MAX(CASE name WHEN 'rules' THEN value END),
                    MAX(CASE name WHEN 'hosts' THEN value END),
                    MAX(CASE name WHEN 'tokens' THEN value END) FROM counters";
-        let (format, events, rules, hosts, tokens) =
-            sqlx::query_as(sql).fetch_all(connection).await?.swap_remove(0);
+        let (format, events, rules, hosts, tokens) = query!(sql).only_row(connection).await?;
         migrations::check(format).map(|()| Self { events, rules, hosts, tokens })
     }
 }
@@ -81,7 +79,7 @@ impl Store {
 }
 
 async fn team_versions(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     after: i64,
     last: i64,
 ) -> Result<Vec<TeamVersion>> {

@@ -2,16 +2,18 @@
 
 use std::future::ready;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions};
+use sqlx::pool::PoolOptions;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Executor};
 use url::Url;
 
+use super::driver::{Connection, Held, Pool};
 use super::outages::Outages;
 use crate::{DatabaseError, Error, InvalidInput, Result};
 
@@ -73,33 +75,37 @@ impl PostgresUrl {
     pub(crate) fn expose(&self) -> &str {
         self.0.expose_secret()
     }
+
+    fn options(&self) -> sqlx::Result<PgConnectOptions> {
+        // No column holds a float, and PgBouncer refuses that parameter.
+        let options = self.expose().parse::<PgConnectOptions>()?.extra_float_digits(None);
+        // A statement with several rows has a form for each number of them.
+        Ok(options.statement_cache_capacity(400).disable_statement_logging())
+    }
 }
 
 impl Database {
     /// The pools for reading, and for writing.
-    pub(super) fn pools(&self, outages: &Outages) -> Result<(AnyPool, AnyPool)> {
-        let options = self.options("rwc")?;
-        let setup = if matches!(self, Self::Sqlite(_)) { SQLITE_SETUP } else { POSTGRES_SETUP };
+    pub(super) fn pools(&self, outages: &Outages) -> Result<(Pool, Pool)> {
         let pool = |size| {
-            let pool = AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
-            let pool = pool.acquire_timeout(TIMEOUT).after_connect(move |connection, _| {
-                Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
-            });
-            let outages = outages.clone();
-            let check_age = move |age| Box::pin(ready(outages.check_age(age)));
-            let (before, after) = (check_age.clone(), check_age);
-            pool.before_acquire(move |_, connection| before(connection.age))
-                .after_release(move |_, connection| after(connection.age))
-                .connect_lazy_with(options.clone())
+            Ok::<_, sqlx::Error>(match self {
+                Self::Sqlite(file) => Pool::Sqlite(
+                    pool_options(size, SQLITE_SETUP, outages)
+                        .connect_lazy_with(sqlite_options(file).create_if_missing(true)),
+                ),
+                Self::Postgres(url) => Pool::Postgres(
+                    pool_options(size, POSTGRES_SETUP, outages).connect_lazy_with(url.options()?),
+                ),
+            })
         };
         // Only one writer has the lock, and a queue here is fairer than SQLite's retries.
-        Ok((pool(READERS), pool(1)))
+        Ok((pool(READERS)?, pool(1)?))
     }
 
-    /// A connection of its own that changes nothing. Unlike a pool, it says why it fails.
-    pub(super) async fn connect_to_read(&self) -> Result<AnyConnection> {
-        let options = self.options("ro")?;
-        match tokio::time::timeout(TIMEOUT, options.connect()).await.map_err(|_| timed_out())? {
+    /// A connection of its own, to read with. Unlike a pool, it says why it fails.
+    pub(super) async fn connect_to_read(&self) -> Result<Box<Connection>> {
+        let connected = tokio::time::timeout(TIMEOUT, self.connect(true));
+        match connected.await.map_err(|_| timed_out())? {
             Err(sqlx::Error::Io(cause)) if matches!(self, Self::Postgres(_)) => {
                 let (kind, cause) = (cause.kind(), cause.to_string());
                 Err(Error::Database(match kind {
@@ -107,11 +113,18 @@ impl Database {
                     _ => DatabaseError::DatabaseUnreachable { cause },
                 }))
             }
-            Err(sqlx::Error::Database(cause)) if cause.message().contains("extra_float_digits") => {
-                Err(DatabaseError::PoolRefusesDriver.into())
-            }
             connected => Ok(connected?),
         }
+    }
+
+    pub(super) async fn connect(&self, only_reads: bool) -> sqlx::Result<Box<Connection>> {
+        Ok(Box::new(match self {
+            Self::Sqlite(file) => {
+                let options = sqlite_options(file).read_only(only_reads);
+                Connection::Sqlite(Held::Own(options.connect().await?))
+            }
+            Self::Postgres(url) => Connection::Postgres(Held::Own(url.options()?.connect().await?)),
+        }))
     }
 
     /// Starts a transaction that has the one lock. The number spells "kedalio".
@@ -137,24 +150,32 @@ impl Database {
             Self::Postgres(_) => "SELECT COUNT(to_regclass($1))",
         }
     }
+}
 
-    pub(super) fn options(&self, sqlite_mode: &str) -> Result<AnyConnectOptions> {
-        sqlx::any::install_default_drivers();
-        let options: AnyConnectOptions = match self {
-            Self::Sqlite(file) => {
-                let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-                format!("sqlite:{path}?mode={sqlite_mode}").parse()?
-            }
-            Self::Postgres(url) => {
-                let mut options: AnyConnectOptions = url.expose().parse()?;
-                // A statement with several rows has a form for each number of them.
-                let url = &mut options.database_url;
-                url.query_pairs_mut().append_pair("statement-cache-capacity", "400");
-                options
-            }
-        };
-        Ok(options.disable_statement_logging())
-    }
+fn sqlite_options(file: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(file).disable_statement_logging()
+}
+
+fn pool_options<D: sqlx::Database>(
+    size: u32,
+    setup: &'static str,
+    outages: &Outages,
+) -> PoolOptions<D>
+where
+    for<'c> &'c mut D::Connection: Executor<'c, Database = D>,
+{
+    let outages = outages.clone();
+    let check_age = move |age| Box::pin(ready(outages.check_age(age)));
+    let (before, after) = (check_age.clone(), check_age);
+    PoolOptions::<D>::new()
+        .max_connections(size)
+        .test_before_acquire(false)
+        .acquire_timeout(TIMEOUT)
+        .after_connect(move |connection, _| {
+            Box::pin(async move { connection.execute(setup).await.map(drop) })
+        })
+        .before_acquire(move |_, connection| before(connection.age))
+        .after_release(move |_, connection| after(connection.age))
 }
 
 pub(super) fn timed_out() -> Error {

@@ -2,9 +2,8 @@
 
 use kedalio_core::FollowUp;
 use kedalio_core::assignment::AssignmentId;
-use sqlx::AnyConnection;
 
-use super::{Store, Transaction, to_json};
+use super::{Connection, Store, Transaction, to_json};
 use crate::Result;
 
 impl Store {
@@ -32,7 +31,7 @@ impl Store {
 }
 
 pub(super) async fn list_follow_up(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     follow_up: &FollowUp,
 ) -> Result<()> {
     let sql = "INSERT INTO follow_ups (id, team, project, due_at, is_settled, body)

@@ -2,10 +2,9 @@
 
 use kedalio_api::Presence;
 use kedalio_core::{HostRun, RunId, Team, Timestamp};
-use sqlx::AnyConnection;
 
 use super::query::Statement;
-use super::{Store, advance, from_json, to_json};
+use super::{Connection, Store, advance, from_json, to_json};
 use crate::Result;
 use crate::clock::now;
 
@@ -97,14 +96,14 @@ impl Store {
 }
 
 /// Offers a team's runs to every host, once it has forgotten its own.
-pub(super) async fn free_hosted_runs(connection: &mut AnyConnection, team: &Team) -> Result<()> {
+pub(super) async fn free_hosted_runs(connection: &mut Connection, team: &Team) -> Result<()> {
     let sql = "UPDATE hosted_runs SET host = $1 WHERE team = $2";
     query!(sql, team.host(), team.id()).run(&mut *connection).await?;
     note_change(connection, team.host()).await
 }
 
 pub(super) async fn list_hosted_run(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     team: &Team,
     id: &RunId,
     number: i64,
@@ -123,7 +122,7 @@ pub(super) async fn list_hosted_run(
 }
 
 /// Wakes the poll of one host, or of all.
-pub(super) async fn note_change(connection: &mut AnyConnection, host: Option<&str>) -> Result<()> {
+pub(super) async fn note_change(connection: &mut Connection, host: Option<&str>) -> Result<()> {
     let number = advance(connection, "hosts", 1).await?;
     let sql = "INSERT INTO host_changes (host, number) VALUES ($1, $2)
                ON CONFLICT (host) DO UPDATE SET number = excluded.number";

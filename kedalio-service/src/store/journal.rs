@@ -2,15 +2,14 @@
 
 use kedalio_api::notifications::{Notification, NotificationRecord};
 use kedalio_core::{TeamId, Timestamp};
-use sqlx::AnyConnection;
 
 use super::troubled_teams::note_trouble;
-use super::{Store, Transaction, advance, from_json, instant, to_json};
+use super::{Connection, Store, Transaction, advance, from_json, instant, to_json};
 use crate::Result;
 use crate::clock::now;
 
 async fn add(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     entry: &NotificationRecord,
     is_listed: bool,
     notifies: bool,

@@ -122,7 +122,7 @@ impl Store {
                    COALESCE((SELECT MIN(wake_at) FROM teams WHERE wake_at > 0), 0),
                    COALESCE((SELECT MIN(wake_at) FROM assignments WHERE wake_at > 0), 0)";
         let (teams, requests, outbox, of_teams, of_assignments): (i64, i64, i64, i64, i64) =
-            sqlx::query_as(sql).fetch_one(&self.readers).await?;
+            query!(sql).only_row(&self.readers).await?;
         let earliest = [of_teams, of_assignments].into_iter().filter(|due| *due > 0).min();
         Ok(([teams, requests, outbox], earliest.map(instant).transpose()?))
     }

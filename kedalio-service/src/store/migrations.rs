@@ -1,9 +1,9 @@
 //! Migrating a database to this version's format, and refusing a newer format.
 
+use sqlx::SqlSafeStr;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, Connection, SqlSafeStr};
 
-use super::Database;
+use super::{Connection, Database};
 use crate::{DatabaseError, Error, Result};
 
 /// A released migration never changes. A new one also sets the counter `format` to its own number.
@@ -29,17 +29,17 @@ const MIGRATIONS: &[(&str, &str)] = &[
 pub(super) async fn refuse_newer(database: &Database) -> Result<()> {
     let Some((mut connection, _)) = inspect(database).await? else { return Ok(()) };
     if let Database::Postgres(_) = database {
-        let query = sqlx::query_scalar("SELECT current_setting('server_encoding')");
-        let encoding: String = query.fetch_one(&mut connection).await?;
+        let query = query!("SELECT current_setting('server_encoding')");
+        let (encoding,): (String,) = query.only_row(&mut *connection).await?;
         if encoding != "UTF8" {
             return Err(DatabaseError::DatabaseEncoding { encoding }.into());
         }
     }
-    Ok(connection.close().await?)
+    connection.close().await
 }
 
 /// A connection that changes nothing, and the last migration. None if there is no such file.
-pub(super) async fn inspect(database: &Database) -> Result<Option<(AnyConnection, i64)>> {
+pub(super) async fn inspect(database: &Database) -> Result<Option<(Box<Connection>, i64)>> {
     if matches!(database, Database::Sqlite(file) if !file.exists()) {
         return Ok(None);
     }
@@ -51,7 +51,7 @@ pub(super) async fn inspect(database: &Database) -> Result<Option<(AnyConnection
 /// 0 for a database that has none of Kedalio's tables.
 pub(super) async fn last_migration(
     database: &Database,
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
 ) -> Result<i64> {
     if query!(database.count_tables(), "_sqlx_migrations").number(&mut *connection).await? == 0 {
         return Ok(0);
@@ -64,12 +64,12 @@ pub(super) fn check(last_migration: i64) -> Result<()> {
 }
 
 /// Migrates as far as the migration `last`, or all the way.
-pub(super) async fn migrate(connection: &mut AnyConnection, last: Option<i64>) -> Result<()> {
+pub(super) async fn migrate(connection: &mut Connection, last: Option<i64>) -> Result<()> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     });
     let migrator = Migrator::with_migrations(migrations.collect());
-    let migrated = migrator.run_direct(last, connection, false).await;
+    let migrated = connection.migrate(&migrator, last).await;
     migrated.map_err(|error| DatabaseError::MigrationFailed { cause: error.to_string() }.into())
 }
 
@@ -86,15 +86,13 @@ mod tests {
         let setup = Installation::new().await;
         let (lead, Installation { folder, service, owner }) = (setup.start_team().await, setup);
         let (writer, sql) = (&service.store().writer, "SELECT value FROM counters WHERE name = $1");
-        let counter = async |name| {
-            sqlx::query_scalar::<_, i64>(sql).bind(name).fetch_one(writer).await.unwrap()
-        };
+        let counter = async |name| query!(sql, name).number(writer).await.unwrap();
         assert_eq!(counter("format").await, MIGRATIONS.len() as i64);
         let events = counter("events").await;
 
         let upgrade = "UPDATE counters SET value = 999 WHERE name = 'format';
                        UPDATE _sqlx_migrations SET version = 999 WHERE version = 10";
-        sqlx::raw_sql(upgrade).execute(writer).await.unwrap();
+        writer.acquire().await.unwrap().run_script(upgrade).await.unwrap();
         let new = NewTeam { brief: "Work".into(), ..NewTeam::default() };
         assert_eq!(service.teams().start(&owner, new).await.unwrap_err(), Error::NewerFormat);
         let stopped = service.runs().stop(&owner, &lead, Ending::default()).await;

@@ -16,6 +16,7 @@ mod connections;
 mod conversations;
 mod counters;
 mod database;
+mod driver;
 mod follow_ups;
 mod hosts;
 mod jobs;
@@ -53,7 +54,6 @@ use std::sync::atomic::AtomicI64;
 use kedalio_core::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{AnyConnection, AnyPool};
 
 pub(crate) use self::backup::Archive;
 pub(crate) use self::challenges::ChallengeBinding;
@@ -63,6 +63,7 @@ pub(crate) use self::connections::{Consent, Credential, CredentialKind, Grant};
 pub(crate) use self::counters::{ChangeCounters, PollConnection};
 pub(crate) use self::database::Database;
 pub use self::database::PostgresUrl;
+use self::driver::{Connection, Pool};
 pub(crate) use self::hosts::EVERY_HOST;
 pub use self::listings::RequestFilter;
 use self::outages::Outages;
@@ -85,8 +86,8 @@ use crate::{DamagedData, Error, Result};
 #[derive(Debug)]
 pub(crate) struct Store {
     database: Database,
-    readers: AnyPool,
-    writer: AnyPool,
+    readers: Pool,
+    writer: Pool,
     stamp_file: ChangeStampFile,
     outages: Outages,
     /// The latest revision of the rules that this process has read or written.
@@ -118,7 +119,7 @@ impl Store {
 }
 
 /// Raises a counter and gives its new value.
-async fn advance(connection: &mut AnyConnection, counter: &str, by: i64) -> Result<i64> {
+async fn advance(connection: &mut Connection, counter: &str, by: i64) -> Result<i64> {
     let sql = "UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value";
     query!(sql, by, counter).number(connection).await
 }

@@ -1,14 +1,14 @@
 //! SQL for the teams whose pull requests are watched.
 
 use kedalio_core::{Event, EventKind, Outcome, Team, TeamId, Timestamp};
-use sqlx::AnyConnection;
 
+use super::Connection;
 use super::Store;
 use crate::Result;
 
 /// Starts the watch of a team that these events have left done.
 pub(super) async fn note_done(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     team: &Team,
     events: &[Event],
 ) -> Result<()> {

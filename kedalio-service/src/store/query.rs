@@ -7,10 +7,10 @@ use futures_util::TryStreamExt;
 use kedalio_core::assignment::AssignmentId;
 use kedalio_core::{TeamId, Timestamp};
 use serde::de::DeserializeOwned;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AnyExecutor, AssertSqlSafe, FromRow, Row};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, FromRow, Row, SqlSafeStr, SqlStr};
 
+use super::driver::{Connection, Executor};
 use super::{from_json, parse};
 use crate::Result;
 
@@ -53,44 +53,54 @@ cells! {
 /// A [`Statement`] with these values for `$1`, `$2` and so on. A time is stored in microseconds.
 macro_rules! query {
     ($sql:expr $(, $value:expr)* $(,)?) => {
-        $crate::store::query::Statement(sqlx::query($sql))$(.bind($value))*
+        $crate::store::query::Statement::new($sql)$(.bind($value))*
     };
 }
 
 /// SQL with its values.
-pub(super) struct Statement(pub(super) Query<'static, Any, AnyArguments>);
+pub(super) struct Statement {
+    pub(super) sql: SqlStr,
+    pub(super) cells: Vec<Cell>,
+}
 
 impl Statement {
-    pub(super) fn bind(self, value: impl Into<Cell>) -> Self {
-        Self(match value.into() {
-            Cell::Text(text) => self.0.bind(text),
-            Cell::Number(number) => self.0.bind(number),
-        })
+    pub(super) fn new(sql: impl SqlSafeStr) -> Self {
+        Self { sql: sql.into_sql_str(), cells: Vec::new() }
     }
 
-    pub(super) async fn run(self, executor: impl AnyExecutor<'_>) -> Result<()> {
+    pub(super) fn bind(mut self, value: impl Into<Cell>) -> Self {
+        self.cells.push(value.into());
+        self
+    }
+
+    async fn fetch_all(self, executor: impl Executor) -> Result<Vec<AnyRow>> {
+        Ok(executor.connection().await?.fetch(self).try_collect().await?)
+    }
+
+    pub(super) async fn run(self, executor: impl Executor) -> Result<()> {
         self.changes_rows(executor).await.map(drop)
     }
 
     /// Runs it, and says whether it changed any row.
-    pub(super) async fn changes_rows(self, executor: impl AnyExecutor<'_>) -> Result<bool> {
-        Ok(self.0.execute(executor).await?.rows_affected() > 0)
+    pub(super) async fn changes_rows(self, executor: impl Executor) -> Result<bool> {
+        Ok(executor.connection().await?.execute(self).await? > 0)
     }
 
     pub(super) async fn rows<T: for<'r> FromRow<'r, AnyRow>>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
     ) -> Result<Vec<T>> {
-        self.0.fetch_all(executor).await?.iter().map(|row| Ok(T::from_row(row)?)).collect()
+        self.fetch_all(executor).await?.iter().map(|row| Ok(T::from_row(row)?)).collect()
     }
 
     /// Its first rows, as far as the one with which their first column passes `bytes_max`.
     pub(super) async fn rows_within<T: for<'r> FromRow<'r, AnyRow>>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
         bytes_max: usize,
     ) -> Result<Vec<T>> {
-        let (mut stream, mut rows, mut bytes) = (self.0.fetch(executor), Vec::new(), 0);
+        let mut connection = executor.connection().await?;
+        let (mut stream, mut rows, mut bytes) = (connection.fetch(self), Vec::new(), 0);
         while bytes <= bytes_max
             && let Some(row) = stream.try_next().await?
         {
@@ -103,27 +113,35 @@ impl Statement {
     /// For a statement with at most one row. It is read to its end, so that a write is complete.
     pub(super) async fn row<T: for<'r> FromRow<'r, AnyRow>>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
     ) -> Result<Option<T>> {
         Ok(self.rows(executor).await?.pop())
     }
 
+    /// For a statement that always gives one row.
+    pub(super) async fn only_row<T: for<'r> FromRow<'r, AnyRow>>(
+        self,
+        executor: impl Executor,
+    ) -> Result<T> {
+        Ok(self.row(executor).await?.ok_or(sqlx::Error::RowNotFound)?)
+    }
+
     /// The one number that it gives.
-    pub(super) async fn number(self, executor: impl AnyExecutor<'_>) -> Result<i64> {
-        Ok(self.0.fetch_one(executor).await?.try_get(0)?)
+    pub(super) async fn number(self, executor: impl Executor) -> Result<i64> {
+        self.only_row(executor).await.map(|(number,)| number)
     }
 
     /// Its one column, read as JSON.
     pub(super) async fn bodies<T: DeserializeOwned>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
     ) -> Result<Vec<T>> {
-        self.0.fetch_all(executor).await?.iter().map(|row| from_json(row.try_get(0)?)).collect()
+        self.fetch_all(executor).await?.iter().map(|row| from_json(row.try_get(0)?)).collect()
     }
 
     pub(super) async fn body<T: DeserializeOwned>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
     ) -> Result<Option<T>> {
         Ok(self.bodies(executor).await?.pop())
     }
@@ -131,15 +149,15 @@ impl Statement {
     /// Its one column, parsed from text.
     pub(super) async fn parsed<T: FromStr<Err: Display>>(
         self,
-        executor: impl AnyExecutor<'_>,
+        executor: impl Executor,
     ) -> Result<Vec<T>> {
-        self.0.fetch_all(executor).await?.iter().map(|row| parse(row.try_get(0)?)).collect()
+        self.fetch_all(executor).await?.iter().map(|row| parse(row.try_get(0)?)).collect()
     }
 }
 
 /// Runs `sql` with the rows in the place of its `{rows}`, so that a batch costs few round trips.
 pub(super) async fn execute_rows<R: IntoIterator<Item = Cell>>(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     sql: &str,
     rows: Vec<R>,
 ) -> Result<()> {
@@ -151,13 +169,13 @@ pub(super) async fn execute_rows<R: IntoIterator<Item = Cell>>(
 }
 
 pub(super) async fn fetch_rows<R: IntoIterator<Item = Cell>>(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     sql: &str,
     rows: Vec<R>,
 ) -> Result<Vec<AnyRow>> {
     let (mut rows, mut fetched) = (rows.into_iter(), Vec::new());
     while let Some(statement) = next_statement(sql, &mut rows) {
-        fetched.extend(statement.0.fetch_all(&mut *connection).await?);
+        fetched.extend(statement.fetch_all(&mut *connection).await?);
     }
     Ok(fetched)
 }
@@ -175,7 +193,6 @@ fn next_statement<R: IntoIterator<Item = Cell>>(
             before = ",";
         }
     }
-    let statement = || query!(AssertSqlSafe(sql.replace("{rows}", &(places + ")"))));
-    let statement = (!cells.is_empty()).then(statement)?;
-    Some(cells.into_iter().fold(statement, Statement::bind))
+    let sql = || AssertSqlSafe(sql.replace("{rows}", &(places + ")"))).into_sql_str();
+    (!cells.is_empty()).then(|| Statement { sql: sql(), cells })
 }

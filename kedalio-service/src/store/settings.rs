@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use sqlx::{AnyConnection, AnyExecutor};
-
+use super::driver::{Connection, Executor};
 use super::{Setting, Store, StoredPreferences, Transaction, advance, from_json, to_json};
 use crate::Result;
 
@@ -86,23 +85,23 @@ impl LockedSettings {
         Ok(())
     }
 
-    pub(super) fn connection(&mut self) -> &mut AnyConnection {
+    pub(super) fn connection(&mut self) -> &mut Connection {
         self.transaction.connection()
     }
 }
 
-async fn read_all<T: Setting>(executor: impl AnyExecutor<'_>) -> Result<Vec<(String, T)>> {
+async fn read_all<T: Setting>(executor: impl Executor) -> Result<Vec<(String, T)>> {
     let sql = "SELECT name, body FROM settings WHERE kind = $1 ORDER BY name";
     let rows: Vec<(String, String)> = query!(sql, T::KIND).rows(executor).await?;
     rows.into_iter().map(|(name, body)| Ok((name, from_json(&body)?))).collect()
 }
 
-async fn read<T: Setting>(executor: impl AnyExecutor<'_>, name: &str) -> Result<Option<T>> {
+async fn read<T: Setting>(executor: impl Executor, name: &str) -> Result<Option<T>> {
     let sql = "SELECT body FROM settings WHERE kind = $1 AND name = $2";
     query!(sql, T::KIND, name).body(executor).await
 }
 
-async fn write<T: Setting>(executor: impl AnyExecutor<'_>, name: &str, setting: &T) -> Result<()> {
+async fn write<T: Setting>(executor: impl Executor, name: &str, setting: &T) -> Result<()> {
     let sql = "INSERT INTO settings (kind, name, body) VALUES ($1, $2, $3)
                ON CONFLICT (kind, name) DO UPDATE SET body = excluded.body";
     query!(sql, T::KIND, name, to_json(setting)).run(executor).await

@@ -7,10 +7,9 @@ use kedalio_api::spend::{Booking, SLOT};
 use kedalio_core::spending::{Spending, SpendingCaps, Usage, period_starts};
 use kedalio_core::time::Zone;
 use kedalio_core::{EventKind, RunId, Team, Timestamp, Usd};
-use sqlx::AnyConnection;
 
 use super::query::execute_rows;
-use super::{LockedSettings, Store, TeamChange, Transaction, instant};
+use super::{Connection, LockedSettings, Store, TeamChange, Transaction, instant};
 use crate::Result;
 use crate::clock::now;
 
@@ -38,7 +37,7 @@ fn amount(sum: &str) -> Result<Usd> {
 
 /// Books what the runs of `changes` have spent since they were last stored.
 pub(super) async fn book(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     changes: &mut [TeamChange<'_>],
 ) -> Result<()> {
     let mut costs = BTreeMap::<_, i64>::new();
@@ -85,7 +84,7 @@ pub(super) async fn book(
 
 /// `caps`, with what counts against them at `now`.
 async fn spending(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     caps: SpendingCaps,
     zone: &Zone,
     now: Timestamp,
@@ -179,7 +178,7 @@ mod tests {
         }
         let undo = "DROP TABLE spend; DROP TABLE readers; ALTER TABLE teams DROP COLUMN held;
                     DELETE FROM _sqlx_migrations WHERE description = 'spending'";
-        sqlx::raw_sql(undo).execute(&setup.service.store().writer).await.unwrap();
+        setup.service.store().writer.acquire().await.unwrap().run_script(undo).await.unwrap();
         let service = Service::open(setup.folder.path()).await.unwrap();
         let report = service.spend().report(&setup.owner, None, None).await.unwrap();
         assert_eq!(report.total, Usd::dollars(6));

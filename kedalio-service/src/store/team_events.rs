@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use kedalio_core::{Digest, Event, EventKind, RequestId, Team};
-use sqlx::AnyConnection;
 
 use super::follow_ups::list_follow_up;
 use super::hosts::{free_hosted_runs, list_hosted_run};
 use super::query::execute_rows;
 use super::spend::held_by;
 use super::team_history::{note_end, note_spend};
-use super::{Transaction, advance, to_json};
+use super::{Connection, Transaction, advance, to_json};
 use crate::Result;
 
 /// The events that have just brought a team from `version` to its present state.
@@ -23,7 +22,7 @@ pub(super) struct Appended<'a> {
 
 /// Gives the ids of all the events, and the size of each team's.
 pub(super) async fn append(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     batch: &[Appended<'_>],
 ) -> Result<(RangeInclusive<i64>, Vec<usize>)> {
     let count = batch.iter().map(|appended| appended.events.len() as i64).sum();
@@ -54,7 +53,7 @@ pub(super) async fn append(
 
 /// Lists the requests, follow-ups and hosted runs that the events change.
 async fn list(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     team: &Team,
     events: &[Event],
     first_id: i64,
@@ -95,7 +94,7 @@ async fn list(
 }
 
 async fn list_request(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     team: &Team,
     id: &RequestId,
     number: i64,

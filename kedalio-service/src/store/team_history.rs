@@ -3,17 +3,16 @@
 use chrono::TimeDelta;
 use kedalio_api::notifications::Concern;
 use kedalio_core::{Event, EventKind, RunId, Team, TeamId, Timestamp, Usd};
-use sqlx::AnyConnection;
 
 use super::query::execute_rows;
 use super::team_events::Appended;
 use super::troubled_teams::note_trouble;
-use super::{Store, instant};
+use super::{Connection, Store, instant};
 use crate::Result;
 
 /// Notes whether a team is live after its new events, the last of which has the id `last_id`.
 pub(super) async fn note_end(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     team: &Team,
     last_id: i64,
     events: &[Event],
@@ -33,10 +32,7 @@ pub(super) async fn note_end(
     Ok(())
 }
 
-pub(super) async fn note_spend(
-    connection: &mut AnyConnection,
-    batch: &[Appended<'_>],
-) -> Result<()> {
+pub(super) async fn note_spend(connection: &mut Connection, batch: &[Appended<'_>]) -> Result<()> {
     // A run's end books its open holds.
     let books =
         |event: &&Event| matches!(event.kind, EventKind::Spent { .. } | EventKind::RunEnded { .. });
@@ -155,7 +151,7 @@ mod tests {
                     DROP INDEX requests_by_team; DROP TABLE spend_totals;
                     ALTER TABLE teams DROP COLUMN end_number;
                     DELETE FROM _sqlx_migrations WHERE description = 'listings'";
-        sqlx::raw_sql(undo).execute(&service.store().writer).await.unwrap();
+        service.store().writer.acquire().await.unwrap().run_script(undo).await.unwrap();
         let service = Service::open(folder.path()).await.unwrap();
         assert_eq!(listed(&service, &owner).await, ["db", "ac"]);
     }

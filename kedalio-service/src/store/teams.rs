@@ -100,10 +100,9 @@ impl Store {
     /// A team's events after a version, with their size in bytes.
     async fn events_of_team(&self, id: &TeamId, after: i64) -> Result<(Vec<Event>, usize)> {
         let sql = "SELECT body FROM events WHERE team = $1 AND version > $2 ORDER BY version";
-        let bodies: Vec<String> =
-            sqlx::query_scalar(sql).bind(id.as_str()).bind(after).fetch_all(&self.readers).await?;
-        let events = bodies.iter().map(|body| from_json(body)).collect::<Result<_>>()?;
-        Ok((events, bodies.iter().map(String::len).sum()))
+        let bodies: Vec<(String,)> = query!(sql, id, after).rows(&self.readers).await?;
+        let events = bodies.iter().map(|(body,)| from_json(body)).collect::<Result<_>>()?;
+        Ok((events, bodies.iter().map(|(body,)| body.len()).sum()))
     }
 }
 

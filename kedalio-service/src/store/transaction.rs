@@ -1,16 +1,15 @@
 //! A transaction under the store's one write lock.
 
 use kedalio_core::Timestamp;
-use sqlx::{Any, AnyConnection};
 
 use super::change_stamp::ChangeStampFile;
-use super::{ChangeCounters, Store};
+use super::{ChangeCounters, Connection, Store};
 use crate::Result;
 use crate::clock::now;
 
 /// A transaction under the store's lock. Dropping it undoes what was written.
 pub(crate) struct Transaction {
-    inner: sqlx::Transaction<'static, Any>,
+    inner: Box<Connection>,
     stamp_file: ChangeStampFile,
     /// Read after the lock was taken, so that times follow the order of commits.
     pub(crate) now: Timestamp,
@@ -20,16 +19,16 @@ impl Transaction {
     pub(crate) async fn commit(self) -> Result<()> {
         let committed = self.inner.commit().await;
         self.stamp_file.touch();
-        Ok(committed?)
+        committed
     }
 
     /// Touches the stamp too, since a retry may find a commit whose process died before its touch.
     pub(crate) async fn rollback(self) -> Result<()> {
         self.stamp_file.touch();
-        Ok(self.inner.rollback().await?)
+        self.inner.close().await
     }
 
-    pub(crate) fn connection(&mut self) -> &mut AnyConnection {
+    pub(crate) fn connection(&mut self) -> &mut Connection {
         &mut self.inner
     }
 }

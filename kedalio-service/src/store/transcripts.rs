@@ -26,7 +26,7 @@ impl Store {
         if count.number(&mut *transaction).await? > TranscriptPart::KEPT_MAX.into() {
             return Err(InvalidInput::TranscriptTooLong { max: TranscriptPart::KEPT_MAX }.into());
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     pub(crate) async fn transcript_parts(

@@ -4,15 +4,15 @@
 
 use kedalio_api::notifications::Concern;
 use kedalio_core::TeamId;
-use sqlx::AnyConnection;
 
+use super::Connection;
 use super::Store;
 use crate::Result;
 use crate::clock::now;
 
 const PREFIX: &str = "trouble of ";
 
-pub(super) async fn note_trouble(connection: &mut AnyConnection, team: &TeamId) -> Result<()> {
+pub(super) async fn note_trouble(connection: &mut Connection, team: &TeamId) -> Result<()> {
     let sql = "INSERT INTO matters (name, quiet_until) VALUES ($1, $2)
                ON CONFLICT (name) DO UPDATE SET quiet_until = excluded.quiet_until";
     query!(sql, format!("{PREFIX}{team}"), now() + Concern::WAITS_FOR).run(connection).await

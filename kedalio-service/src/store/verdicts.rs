@@ -31,7 +31,7 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         let sql = "INSERT INTO verdicts (run, decided_at, body) VALUES {rows}";
         execute_rows(&mut transaction, sql, rows).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     pub(crate) async fn has_verdict(&self, verdict: &StoredVerdict) -> Result<bool> {

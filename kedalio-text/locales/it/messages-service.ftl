@@ -155,7 +155,6 @@ message-http_client_failed = { $cause }
 
 message-database_failed = il database non ha funzionato: { $cause }
 message-database_tls_failed = il database non ha funzionato: TLS con PostgreSQL non è riuscito: { $cause }; per un’autorità di certificazione privata, aggiungi sslrootcert=FILE all’indirizzo
-message-pool_refuses_driver = il database non ha funzionato: il suo pool rifiuta un parametro che il driver invia sempre; aggiungi `ignore_startup_parameters = extra_float_digits` a pgbouncer.ini
 message-database_unreachable = il database non ha funzionato: PostgreSQL non è attivo a quell’indirizzo, o non è raggiungibile: { $cause }
 message-database_timed_out = il database non ha funzionato: non ha risposto in { $seconds } secondi
 message-database_encoding = il database non ha funzionato: la sua codifica è { $encoding }; crealo in UTF8
