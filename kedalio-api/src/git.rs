@@ -50,13 +50,17 @@ pub enum Config {
 /// repository. It never prompts, and a command that only reads changes nothing.
 pub fn command(folder: &Path, config: Config) -> Command {
     let mut git = Command::new("git");
-    git.env_clear().stdin(Stdio::null()).arg("-C").arg(folder);
+    // With `env_clear`, or a `PATH` of its own, each start would fork a copy of this process.
+    for (name, _) in env::vars_os().filter(|(name, _)| name != "PATH") {
+        git.env_remove(name);
+    }
+    git.stdin(Stdio::null()).arg("-C").arg(folder);
     let inherited = |name| Some((name, env::var_os(name)?));
     match config {
         Config::Isolated => git.env("GIT_CONFIG_NOSYSTEM", "1"),
         Config::User => git.envs(USER_VARIABLES.split(' ').filter_map(inherited)),
     };
-    git.envs(inherited("PATH")).env("GIT_TERMINAL_PROMPT", "0");
+    git.env("GIT_TERMINAL_PROMPT", "0");
     // A partial clone would fetch what it lacks, by commands from its own configuration.
     git.env("GIT_NO_LAZY_FETCH", "1");
     // `git status` would rewrite the index, and run the repository's file watcher.

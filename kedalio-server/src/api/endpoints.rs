@@ -27,7 +27,11 @@ macro_rules! endpoints {
             struct $parameters $fields
         )*
         pub(super) fn routes() -> super::Routes {
-            vec![$(utoipa_axum::routes!($name)),*]
+            vec![$(super::Route {
+                path: concat!("/api/v1", $route),
+                handler: axum::routing::$method($name),
+                describe: || utoipa_axum::routes!($name),
+            }),*]
         }
         $(
             $(#[doc = $doc])*

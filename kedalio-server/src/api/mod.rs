@@ -30,7 +30,7 @@ use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use axum::http::StatusCode;
-use axum::routing::get;
+use axum::routing::{MethodRouter, get};
 use axum::{Json, Router};
 use kedalio_service::Service;
 use serde::Deserialize;
@@ -41,7 +41,15 @@ use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use self::endpoints::endpoints;
 use crate::problem::Failure;
 
-type Routes = Vec<UtoipaMethodRouter<Service>>;
+struct Route {
+    /// Its whole path: a nested router would cost a few percent of every call.
+    path: &'static str,
+    handler: MethodRouter<Service>,
+    /// Every command of the program builds a router, and few need the description.
+    describe: fn() -> UtoipaMethodRouter<Service>,
+}
+
+type Routes = Vec<Route>;
 type Reply<T> = Result<(StatusCode, Json<T>), Failure>;
 
 /// How long a call may wait for a change.
@@ -62,18 +70,20 @@ fn reply<T>(status: u16, body: T) -> Reply<T> {
 }
 
 pub(crate) fn router() -> Router<Service> {
-    // Every command of the program builds a router, and few need the document.
     static DESCRIPTION: LazyLock<Value> = LazyLock::new(description);
-    Router::from(routes()).route("/api/v1/openapi.json", get(async || Json(&*DESCRIPTION)))
+    routes()
+        .fold(Router::new(), |router, route| router.route(route.path, route.handler))
+        .route("/api/v1/openapi.json", get(async || Json(&*DESCRIPTION)))
 }
 
 /// The API's OpenAPI description, as `/api/v1/openapi.json` gives it.
 pub fn description() -> Value {
-    openapi::complete(&routes().into_openapi())
+    let outline = OpenApiRouter::with_openapi(openapi::Outline::openapi());
+    let described = routes().map(|route| (route.describe)()).fold(outline, OpenApiRouter::routes);
+    openapi::complete(&described.into_openapi())
 }
 
-/// Each route has its whole path: a nested router would cost a few percent of every call.
-fn routes() -> OpenApiRouter<Service> {
+fn routes() -> impl Iterator<Item = Route> {
     let calls = [
         teams::routes(),
         runs::routes(),
@@ -99,6 +109,5 @@ fn routes() -> OpenApiRouter<Service> {
         notifications::routes(),
         events::routes(),
     ];
-    let outline = OpenApiRouter::with_openapi(openapi::Outline::openapi());
-    calls.into_iter().flatten().fold(outline, OpenApiRouter::routes)
+    calls.into_iter().flatten()
 }
