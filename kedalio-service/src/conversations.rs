@@ -17,6 +17,8 @@ use crate::{Caller, Error, InvalidInput, Result};
 
 /// How soon a reader who waits sees the steps that another server has recorded.
 const POLL_EVERY: Duration = Duration::from_secs(1);
+/// No agent waits for its steps to be stored, so a busy server leaves the disk to holds and costs.
+const BUSY_PAUSE: Duration = Duration::from_millis(25);
 
 /// Names each team that this server records steps for.
 struct Recordings(broadcast::Sender<TeamId>);
@@ -44,25 +46,32 @@ part! {
 async fn store_steps(store: Arc<Store>, unstored: Arc<Queue<Recording>>) {
     while let Some(recordings) = unstored.take() {
         let (steps, callers): (Vec<_>, Vec<_>) = recordings.into_iter().unzip();
-        let outcome = store.abort_on_outage(store.add_steps(&steps)).await;
+        let (outcome, is_shared) = (screen_and_store(&store, steps).await, callers.len() > 1);
         callers.into_iter().for_each(|caller| drop(caller.send(outcome.clone())));
+        if is_shared {
+            tokio::time::sleep(BUSY_PAUSE).await;
+        }
     }
+}
+
+async fn screen_and_store(store: &Store, mut of_runs: Vec<(RunId, Vec<Step>)>) -> Result<()> {
+    let screened = tokio::task::spawn_blocking(move || {
+        of_runs.iter_mut().flat_map(|(_, steps)| steps).for_each(|step| step.content.screen());
+        of_runs
+    });
+    let screened = screened.await.map_err(|_| Error::Interrupted)?;
+    store.abort_on_outage(store.add_steps(&screened)).await
 }
 
 impl Conversations {
     /// Screens and stores a run's steps, also after its end.
     pub async fn record(&self, caller: &Caller, run: &RunId, new: NewSteps) -> Result<()> {
         self.cache.read_as(caller, run, |team, actor| Ok(team.may_act_as(&actor, run)?)).await?;
-        let mut steps = new.items;
+        let steps = new.items;
         if steps.len() > PAGE_MAX as usize || steps.iter().any(|step| step.number == 0) {
             return Err(InvalidInput::BadSteps { max: PAGE_MAX }.into());
         }
-        let screened = tokio::task::spawn_blocking(move || {
-            steps.iter_mut().for_each(|step| step.content.screen());
-            steps
-        });
-        let (steps, (stored, outcome)) =
-            (screened.await.map_err(|_| Error::Interrupted)?, oneshot::channel());
+        let (stored, outcome) = oneshot::channel();
         if self.unstored.push(((run.clone(), steps), stored)) {
             tokio::spawn(store_steps(self.store.clone(), self.unstored.clone()));
         }

@@ -69,7 +69,7 @@ pub(crate) async fn measure() -> BenchResult<bool> {
     let (steps, size) = (times.borrow().len(), bench.mebibytes("VmRSS:")?);
     let rate = steps as f64 / MEASURED.as_secs_f64();
     println!("{rate:.0} steps a second take {cores:.2} cores and {size:.0} MiB");
-    let [idle, loaded] = [idle, times.take()].map(percentiles);
+    let loaded = percentiles(times.take());
     let ratio = loaded[1].div_duration_f64(idle[1]);
     println!(
         "a verdict's median and 99th percentile: idle {idle:.2?}, loaded {loaded:.2?}: {ratio:.2}"
@@ -99,14 +99,19 @@ async fn join(bench: &Bench, client: &mut Connection, number: usize) -> BenchRes
     Ok(Host { token: host.token, agents })
 }
 
-/// With pauses, as an agent makes its calls.
-async fn idle_verdicts(client: &mut Connection, agent: &Lead) -> BenchResult<Vec<Duration>> {
-    let mut times = Vec::new();
-    for _ in 0..2_000 {
-        tokio::time::sleep(Duration::from_millis(4)).await;
-        times.push(verdict(client, agent).await?);
+/// With pauses, as an agent makes its calls. The quickest of five rounds counts, since a disturbed
+/// one would flatter the ratio.
+async fn idle_verdicts(client: &mut Connection, agent: &Lead) -> BenchResult<[Duration; 2]> {
+    let mut quickest = [Duration::MAX; 2];
+    for _ in 0..5 {
+        let mut times = Vec::new();
+        for _ in 0..1_000 {
+            tokio::time::sleep(Duration::from_millis(4)).await;
+            times.push(verdict(client, agent).await?);
+        }
+        quickest = std::cmp::min_by_key(quickest, percentiles(times), |[_, slowest]| *slowest);
     }
-    Ok(times)
+    Ok(quickest)
 }
 
 async fn verdict(client: &mut Connection, Lead { token, path }: &Lead) -> BenchResult<Duration> {

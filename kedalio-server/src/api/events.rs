@@ -4,6 +4,7 @@ use axum::BoxError;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::routing::get;
 use futures_util::{StreamExt, stream};
 use kedalio_core::{TeamId, schema};
 use serde::Deserialize;
@@ -12,12 +13,13 @@ use utoipa::openapi::{RefOr, Schema};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
+use super::{Route, Routes};
 use crate::extract::{Api, Query, invalid};
 use crate::problem::Failure;
 
 pub(super) fn routes() -> Routes {
-    vec![routes!(stream_events)]
+    let describe = || routes!(stream_events);
+    vec![Route { path: "/api/v1/events", handler: get(stream_events), describe }]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -34,6 +34,8 @@ part! {
         /// The id of the last event that the cached teams have been told of.
         last_seen: OnceLock<AtomicI64>,
         counters: watch::Sender<ChangeCounters>,
+        /// The same, but silent about events, which would wake every host's poll at each commit.
+        host_counters: watch::Sender<ChangeCounters>,
         /// The change stamp from before the last poll, if that poll worked.
         polled_stamp: watch::Sender<Option<ChangeStamp>>,
         is_failing: AtomicBool,
@@ -73,6 +75,11 @@ impl ChangeFeed {
 
     pub(crate) fn subscribe(&self) -> watch::Receiver<ChangeCounters> {
         self.counters.subscribe()
+    }
+
+    /// Wakes only when the counter `hosts` or `rules` changes.
+    pub(crate) fn subscribe_as_host(&self) -> watch::Receiver<ChangeCounters> {
+        self.host_counters.subscribe()
     }
 
     /// Whether the runs that need `host` may have changed since the counter `hosts` was `since`.
@@ -120,6 +127,10 @@ impl ChangeFeed {
         }
         self.last_seen.get_or_init(AtomicI64::default).store(counters.events, SeqCst);
         self.counters.send_if_modified(|known| std::mem::replace(known, counters) != counters);
+        self.host_counters.send_if_modified(|known| {
+            let ChangeCounters { hosts, rules, .. } = std::mem::replace(known, counters);
+            (hosts, rules) != (counters.hosts, counters.rules)
+        });
         Ok(counters)
     }
 

@@ -4,11 +4,14 @@
 //! commands. So servers never race, and no command is decided on a stale state.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kedalio_core::spending::Spending;
 use kedalio_core::{Command, Event, Refusal, Reply, RunId, RunView, Team, TeamId, Timestamp};
 use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep_until};
 
 use super::TeamCache;
 use super::slots::{CachedTeam, SlotHandle};
@@ -16,6 +19,11 @@ use crate::clock::now;
 use crate::steps::commit_teams;
 use crate::store::{TeamChange, TeamRow};
 use crate::{Error, NotFound, Result};
+
+/// Small commits back to back would keep a core from deciding calls, so the next one gathers jobs
+/// until this long after the last began. A lone caller never waits, and neither does a full queue.
+const PACE: Duration = Duration::from_millis(4);
+const PACED_SIZES: Range<usize> = 2..24;
 
 /// A caller's change. It is given the team, or the reason why that could not be loaded.
 type Act = Box<dyn FnOnce(Result<&mut LockedTeam<'_>>) + Send>;
@@ -111,9 +119,13 @@ impl TeamCache {
             let cache = self.clone();
             tokio::spawn(async move {
                 while let Some(jobs) = cache.jobs.take() {
+                    let next = PACED_SIZES.contains(&jobs.len()).then(|| Instant::now() + PACE);
                     for batch in cache.batches_of(jobs) {
                         // A task of its own, so that a panic fails only this commit's callers.
                         let _ = tokio::spawn(cache.clone().commit_batch(batch)).await;
+                    }
+                    if let Some(next) = next {
+                        sleep_until(next).await;
                     }
                 }
             });

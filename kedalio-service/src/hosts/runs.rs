@@ -55,7 +55,7 @@ impl Hosts {
         timeout: Duration,
     ) -> Result<HostRuns> {
         let name = caller.host()?;
-        let mut counters = self.feed.subscribe();
+        let mut counters = self.feed.subscribe_as_host();
         self.note_contact(caller, instance).await?;
         let until =
             wait_until(timeout.min(self.settings.host_settings(name).await?.longest_wait()));

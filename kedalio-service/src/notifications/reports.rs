@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use chrono::{NaiveDate, TimeDelta};
+use futures_util::future::try_join_all;
 use kedalio_api::notifications::{
     LastReport, Notification, Report, ReportedTeam, UnstartedFirings,
 };
@@ -18,6 +19,7 @@ use crate::{Caller, RequestFilter, Result};
 const TICK: Duration = Duration::from_secs(1);
 /// How long a report waits for assignments that are due.
 const ASSIGNMENTS_TIMEOUT: TimeDelta = TimeDelta::minutes(1);
+const TEAMS_AT_ONCE: usize = 8;
 const FIRST_RUN: &str = "server";
 
 impl Notifications {
@@ -100,8 +102,8 @@ impl Notifications {
         let (mut seen, mut teams) = (BTreeSet::new(), Vec::new());
         let mentioned = entries.iter().filter_map(|entry| entry.kind.team());
         let ids: Vec<_> = mentioned.chain(&live).filter(|id| seen.insert(*id)).collect();
-        for id in ids {
-            teams.push(self.reported_team(id).await?);
+        for ids in ids.chunks(TEAMS_AT_ONCE) {
+            teams.extend(try_join_all(ids.iter().map(|id| self.reported_team(id))).await?);
         }
         let requests =
             store.requests(&RequestFilter::awaiting_owner(), u32::MAX, usize::MAX).await?;

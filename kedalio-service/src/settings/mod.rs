@@ -17,6 +17,7 @@ use kedalio_core::metering::Price;
 use kedalio_core::time::{Language, Zone};
 use kedalio_core::{EngineConfig, Governance, HostRun, Refusal, Restrictions};
 use kedalio_text::Localizer;
+use parking_lot::Mutex;
 
 pub use self::public_url::DEFAULT_PORT;
 use crate::clock::now;
@@ -26,12 +27,16 @@ use crate::{Caller, NotFound, Result};
 /// The name of the setting that has the owner's rules, which apply to all teams.
 pub(crate) const OWNER_RULES: &str = "owner";
 
+/// Every model call needs its price. These hold for one revision of the settings and one minute.
+type KnownPrices = ((i64, i64), HashMap<String, Price>);
+
 part! {
     /// The saved settings, for reading, and the public address.
     pub struct Settings {
         store: Arc<Store>;
         temporary_url: OnceLock<PublicUrl>,
         user_folder: OnceLock<PathBuf>,
+        prices: Mutex<KnownPrices>,
     }
 }
 
@@ -76,15 +81,7 @@ impl Settings {
             return Ok(Governance { restrictions: vec![owner_rules], ..Governance::default() });
         };
         let project = self.project_of_team(name).await?;
-        // Accounts that the project lists may be those of any host.
-        let fleet = match host.filter(|_| project.accounts.is_empty()) {
-            Some(host) => {
-                let hosts = Vec::from_iter(self.find_host(host).await?);
-                Fleet { hosts, vault: self.vault_accounts().await? }
-            }
-            None => self.fleet().await?,
-        };
-        Ok(fleet.governance(&project, owner_rules, host))
+        Ok(self.fleet_for(&project, host).await?.governance(&project, owner_rules, host))
     }
 
     /// The project that a team names, or what it was when it was removed.
@@ -98,10 +95,25 @@ impl Settings {
 
     /// All hosts, and the vault's accounts.
     pub async fn fleet(&self) -> Result<Fleet> {
+        self.fleet_with(self.store.runs_by_host().await?).await
+    }
+
+    /// As much of the fleet as says what a project's team can run, on `host` or on any. It does not
+    /// say which hosts have room.
+    pub(crate) async fn fleet_for(&self, project: &Project, host: Option<&str>) -> Result<Fleet> {
+        // Accounts that the project lists may be those of any host.
+        let Some(host) = host.filter(|_| project.accounts.is_empty()) else {
+            return self.fleet_with(Vec::new()).await;
+        };
+        let hosts = Vec::from_iter(self.find_host(host).await?);
+        Ok(Fleet { hosts, vault: self.vault_accounts().await? })
+    }
+
+    async fn fleet_with(&self, hosted: Vec<(String, HostRun)>) -> Result<Fleet> {
         let mut settings = HashMap::<_, HostSettings>::from_iter(self.store.settings().await?);
         let mut reports = HashMap::<_, HostReport>::from_iter(self.store.settings().await?);
         let mut runs = HashMap::<_, Vec<_>>::new();
-        for (host, run) in self.store.runs_by_host().await? {
+        for (host, run) in hosted {
             runs.entry(host).or_default().push(run);
         }
         let view = |(name, presence): (String, _)| {
@@ -156,11 +168,21 @@ impl Settings {
 
     async fn find_price(&self, model: &str) -> Result<Option<Price>> {
         let model = Price::name_of(model);
-        Ok(self
-            .store
-            .setting(model)
-            .await?
-            .or_else(|| kedalio_meter::list_price(model, crate::clock::now())))
+        let now = now();
+        let when = (self.store.revision(), now.timestamp() / 60);
+        if let (known, prices) = &*self.prices.lock()
+            && let Some(price) = prices.get(model).filter(|_| *known == when)
+        {
+            return Ok(Some(price.clone()));
+        }
+        let price =
+            self.store.setting(model).await?.or_else(|| kedalio_meter::list_price(model, now));
+        let (known, prices) = &mut *self.prices.lock();
+        if std::mem::replace(known, when) != when {
+            prices.clear();
+        }
+        prices.extend(price.clone().map(|price| (model.to_owned(), price)));
+        Ok(price)
     }
 
     pub(crate) async fn projects(&self) -> Result<Vec<Project>> {

@@ -121,7 +121,8 @@ impl Teams {
         let check = new.final_check(project.as_ref());
         let host = match &project {
             Some(project) => {
-                self.settings.fleet().await?.required_host(project, new.host.as_deref())
+                let named = new.host.as_deref();
+                self.settings.fleet_for(project, named).await?.required_host(project, named)
             }
             None => new.host,
         };
@@ -178,7 +179,9 @@ impl Teams {
         if let Some(account) = &lead.account {
             self.accounts.open(account).await?;
         }
-        Ok(self.settings.fleet().await?.check_supports(&lead.engine_config(), team.host())?)
+        let fleet =
+            self.settings.fleet_for(&self.settings.project(project).await?, team.host()).await?;
+        Ok(fleet.check_supports(&lead.engine_config(), team.host())?)
     }
 
     pub(crate) async fn lead_engine(&self, new: &NewTeam) -> Result<EngineConfig> {
@@ -190,7 +193,7 @@ impl Teams {
             (None, None) => Ok(choice.select(&external)?),
             (_, Some(name)) => {
                 let project = self.settings.project(name).await?;
-                let fleet = self.settings.fleet().await?;
+                let fleet = self.settings.fleet_for(&project, new.host.as_deref()).await?;
                 Ok(fleet.lead_engine_config(&project, choice, new.host.as_deref())?)
             }
             (Some(engine), None) => Err(InvalidInput::TeamNeedsProject { engine }.into()),
