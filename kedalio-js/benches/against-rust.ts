@@ -1,11 +1,10 @@
 /** A team's call and hold from Node, beside Rust's. `team_floor.rs` describes the work of both. */
 
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 import { type Permissions, type Run, Team } from "kedalio";
 
-import { median, spread } from "./figures.ts";
+import { BINDINGS, inRust, median, spread } from "./figures.ts";
 
 interface Workload extends Record<"worktree" | "command" | "hold", string> {
   lead: Permissions;
@@ -15,15 +14,9 @@ interface Workload extends Record<"worktree" | "command" | "hold", string> {
 type Costs = Record<"call_ns" | "hold_ns", number>;
 
 const [ROUNDS, BATCHES, STEPS] = [9, 101, 200];
-const BINDINGS = new URL("../../kedalio-bindings/", import.meta.url);
 const work = JSON.parse(
   readFileSync(new URL("examples/team_floor.json", BINDINGS), "utf8"),
 ) as Workload;
-
-function inRust(): Costs {
-  const command = ["run", "--quiet", "--release", "--example", "team_floor"];
-  return JSON.parse(execFileSync("cargo", command, { cwd: BINDINGS, encoding: "utf8" })) as Costs;
-}
 
 function nanoseconds(step: (child: Run) => unknown): number {
   const batch = (): number => {
@@ -52,7 +45,7 @@ function hold(child: Run): void {
 
 export function againstRust(): void {
   const round = (): { rust: Costs; node: Costs } => ({
-    rust: inRust(),
+    rust: inRust("team_floor") as Costs,
     node: { call_ns: nanoseconds(call), hold_ns: nanoseconds(hold) },
   });
   // The first rounds pay for compiling the module.

@@ -1,4 +1,13 @@
-/** Sums up a benchmark's rounds. */
+/** Sums up a benchmark's rounds, and gets Rust's figures. */
+
+import { execFileSync } from "node:child_process";
+
+export const BINDINGS = new URL("../../kedalio-bindings/", import.meta.url);
+
+export function inRust(example: string): unknown {
+  const command = ["run", "--quiet", "--release", "--example", example];
+  return JSON.parse(execFileSync("cargo", command, { cwd: BINDINGS, encoding: "utf8" }));
+}
 
 export function median(figures: number[]): number {
   return figures.toSorted((a, b) => a - b)[figures.length >> 1] ?? NaN;

@@ -2,7 +2,9 @@
 
 import { againstCedar } from "./against-cedar.ts";
 import { againstRust } from "./against-rust.ts";
+import { features } from "./features.ts";
 
 console.log(`Node ${process.version}`);
 againstRust();
 againstCedar();
+features();
