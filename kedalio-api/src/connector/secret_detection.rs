@@ -69,6 +69,9 @@ fn is_separator(letter: char) -> bool {
 }
 
 fn is_token(word: &str) -> bool {
+    if word.len() <= AFTER_PREFIX_MIN {
+        return false;
+    }
     let mut rests = PREFIXES.split(' ').filter_map(|prefix| word.strip_prefix(prefix));
     rests.any(|rest| rest.len() >= AFTER_PREFIX_MIN)
         || word.strip_prefix("sk-").is_some_and(is_random)
