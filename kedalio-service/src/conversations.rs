@@ -18,7 +18,7 @@ use crate::{Caller, Error, InvalidInput, Result};
 /// How soon a reader who waits sees the steps that another server has recorded.
 const POLL_EVERY: Duration = Duration::from_secs(1);
 /// No agent waits for its steps to be stored, so a busy server leaves the disk to holds and costs.
-const BUSY_PAUSE: Duration = Duration::from_millis(25);
+const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
 /// Names each team that this server records steps for.
 struct Recordings(broadcast::Sender<TeamId>);

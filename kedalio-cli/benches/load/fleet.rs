@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use crate::clients::Connection;
-use crate::{Bench, BenchResult, CALL, Lead};
+use crate::{Bench, BenchResult, CALL, Lead, ROUNDS};
 
 const HOSTS: usize = 1_000;
 const AGENTS_EACH: u32 = 10;
@@ -99,19 +99,14 @@ async fn join(bench: &Bench, client: &mut Connection, number: usize) -> BenchRes
     Ok(Host { token: host.token, agents })
 }
 
-/// With pauses, as an agent makes its calls. The quickest of five rounds counts, since a disturbed
-/// one would flatter the ratio.
+/// With pauses, as an agent makes its calls.
 async fn idle_verdicts(client: &mut Connection, agent: &Lead) -> BenchResult<[Duration; 2]> {
-    let mut quickest = [Duration::MAX; 2];
-    for _ in 0..5 {
-        let mut times = Vec::new();
-        for _ in 0..1_000 {
-            tokio::time::sleep(Duration::from_millis(4)).await;
-            times.push(verdict(client, agent).await?);
-        }
-        quickest = std::cmp::min_by_key(quickest, percentiles(times), |[_, slowest]| *slowest);
+    let mut times = Vec::new();
+    for _ in 0..ROUNDS * 1_000 {
+        tokio::time::sleep(Duration::from_millis(4)).await;
+        times.push(verdict(client, agent).await?);
     }
-    Ok(quickest)
+    Ok(percentiles(times))
 }
 
 async fn verdict(client: &mut Connection, Lead { token, path }: &Lead) -> BenchResult<Duration> {
@@ -179,7 +174,16 @@ fn cpu_seconds(bench: &Bench) -> BenchResult<f64> {
     Ok(ticks.sum::<Result<f64, _>>()? / 100.0)
 }
 
+/// Cuts the times into rounds, and gives those of the round with the median 99th percentile.
 fn percentiles(mut times: Vec<Duration>) -> [Duration; 2] {
+    let each = times.len() / ROUNDS;
+    let mut rounds = Vec::from_iter(times.chunks_exact_mut(each).map(|round| {
+        round.sort();
+        [50, 99].map(|percent| round[each * percent / 100])
+    }));
+    rounds.sort_by_key(|[_, slowest]| *slowest);
     times.sort();
-    [50, 99].map(|percent| times[times.len() * percent / 100])
+    let (least, most, all) = (rounds[0][1], rounds[ROUNDS - 1][1], times[times.len() * 99 / 100]);
+    println!("99th percentiles from {least:.2?} to {most:.2?}, and {all:.2?} over all rounds");
+    rounds[ROUNDS / 2]
 }

@@ -99,9 +99,16 @@ impl ChangeFeed {
     async fn poll_for_all(self: Arc<Self>) {
         // Calls that have already arrived join this poll, and need not wait for the next.
         tokio::task::yield_now().await;
+        let mut polled = None;
         while let Some(waiting) = self.waiting.take() {
-            let (change_stamp, counters) = (self.store.change_stamp(), self.poll().await);
-            self.polled_stamp.send_replace(change_stamp.filter(|_| counters.is_ok()));
+            let change_stamp = self.store.change_stamp();
+            // The last poll also serves the calls that came during it, unless a commit came too.
+            let counters = match polled.is_some() && polled == change_stamp {
+                true => Ok(*self.counters.borrow()),
+                false => self.poll().await,
+            };
+            polled = change_stamp.filter(|_| counters.is_ok());
+            self.polled_stamp.send_replace(polled);
             self.is_failing.store(counters.is_err(), Relaxed);
             waiting.into_iter().for_each(|sender| drop(sender.send(counters.clone())));
             tokio::task::yield_now().await;

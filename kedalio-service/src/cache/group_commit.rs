@@ -22,7 +22,7 @@ use crate::{Error, NotFound, Result};
 
 /// Small commits back to back would keep a core from deciding calls, so the next one gathers jobs
 /// until this long after the last began. A lone caller never waits, and neither does a full queue.
-const PACE: Duration = Duration::from_millis(4);
+const PACE: Duration = Duration::from_millis(2);
 const PACED_SIZES: Range<usize> = 2..24;
 
 /// A caller's change. It is given the team, or the reason why that could not be loaded.

@@ -15,7 +15,7 @@ use crate::metrics::Metrics;
 use crate::store::{Store, StoredVerdict};
 use crate::{Error, Result};
 
-const FLUSH_EVERY: Duration = Duration::from_millis(250);
+const FLUSH_EVERY: Duration = Duration::from_millis(50);
 /// A call that finds this many unwritten verdicts writes them first, and fails if it cannot.
 const UNWRITTEN_MAX: usize = 16_384;
 /// How much of a command, path or reason is kept. It is in bytes, to bound the buffer's size.

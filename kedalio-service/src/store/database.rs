@@ -26,10 +26,11 @@ const PARAMETERS: &str = "application_name, dbname, host, hostaddr, options, pas
                           sslcert, sslkey, sslmode, sslrootcert, user";
 
 /// A commit is on the disk before it is acknowledged, and other processes may write too. A
-/// statement with many rows keeps the pages to undo it in memory, and not in a file.
+/// statement with many rows keeps the pages to undo it in memory, and not in a file. A
+/// checkpoint stops every commit, so they are kept short.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL;
                             PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;
-                            PRAGMA temp_store = MEMORY";
+                            PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 200";
 
 /// The same, whatever the database's defaults are. A server that freezes or is cut off while it
 /// has the lock holds the others up only until the timeout.
