@@ -22,8 +22,10 @@ impl<'a> BackgroundJob<'a> {
         let (job, failure) = (self.name, outcome.as_ref().err().map(ToString::to_string));
         match &failure {
             _ if failure == self.failure => {}
-            Some(error) => tracing::error!(job, error, "a job fails, and is tried again"),
-            None => tracing::info!(job, "a job works again"),
+            Some(error) => {
+                tracing::error!(job, error, "a background task fails, and is tried again")
+            }
+            None => tracing::info!(job, "a background task works again"),
         }
         self.failure = failure;
         outcome.ok()

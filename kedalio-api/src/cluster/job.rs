@@ -47,6 +47,11 @@ impl Job {
         Self { name, team, created_at: now, heard_at: None, revoked_at: None }
     }
 
+    /// Whether it is gone from the cluster, or was never there, though its host has not come.
+    pub fn failed_to_start(&self, is_active: bool) -> bool {
+        !is_active && self.heard_at.is_none()
+    }
+
     /// What is due, given whether the cluster lists it as active and whether its team has runs for
     /// it. As for any host, only the silence since `listening` counts.
     pub fn next_step(

@@ -90,8 +90,15 @@ impl Cluster {
         let invalid = |cause: String| ApiRefusal::ClusterInvalid { cause };
         let mut cluster: Self = serde_json::from_str(json.trim_start_matches('\u{feff}'))
             .map_err(|error| invalid(error.to_string()))?;
-        cluster.url =
-            server_address(&cluster.url).map_err(|error| invalid(format!("`url`: {error}")))?;
+        cluster.url = server_address(&cluster.url).map_err(|error| match error {
+            ApiRefusal::ServerNotAddress => {
+                invalid("`url` is the https address of the cluster's API, with no login".into())
+            }
+            error => invalid(format!("`url`: {error}")),
+        })?;
+        if [&cluster.token_file, &cluster.ca_file].iter().any(|it| **it == Some("".into())) {
+            return Err(invalid("leave `token_file` or `ca_file` out, or name a file".into()));
+        }
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
         if cluster.namespace.is_empty() || !cluster.namespace.chars().all(is_plain) {
             return Err(invalid("`namespace` is a name in letters, digits and '-'".into()));

@@ -14,6 +14,8 @@ fn settings_are_read_as_windows_saves_them_and_a_mistake_is_named() {
     Cluster::parse(&format!("\u{feff}{}", NOMAD.replace('\n', "\r\n"))).unwrap();
     for (settings, right, wrong, cause) in [
         (NOMAD, "https://nomad", "http://nomad", "`url`: plain http"),
+        (NOMAD, "https://nomad", "nomad", "address of the cluster's API"),
+        (NOMAD, "nomad.token", "", "`token_file` or `ca_file`"),
         (NOMAD, "\"jobs_max\": 4", "\"jobs_max\": 0", "line 6"),
         (NOMAD, "token_file", "token", "unknown field `token`"),
         (NOMAD, "\"namespace\": \"", "\"namespace\": \"a&", "`namespace`"),

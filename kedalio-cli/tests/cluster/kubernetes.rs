@@ -204,6 +204,17 @@ fn two_servers_keep_one_job_for_each_team_under_the_shipped_roles() {
 
         // No pod ever comes here.
         owner.send("PATCH", "/hosts/cluster", json!({ "lost_after": "3s" })).ok();
-        cluster.next_job(&three, &third);
+        let (fourth, _) = cluster.next_job(&three, &third);
+
+        // The role loses its Secrets, so no job can be given its token.
+        let patch = r#"--type=json -p [{"op":"remove","path":"/rules/1"}]"#;
+        cluster.kubectl(&format!("patch role start-jobs -n kedalio-jobs {patch}")).succeeds();
+        let is_online = || owner.get("/hosts").ok()["items"][0]["is_online"] == true;
+        eventually("the cluster is offline, with no job", || {
+            !is_online() && cluster.jobs().is_empty()
+        });
+        apply.succeeds();
+        cluster.next_job(&three, &fourth);
+        eventually("the cluster is online", is_online);
     });
 }

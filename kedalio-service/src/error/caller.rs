@@ -67,7 +67,7 @@ messages! {
         OutcomeOfStop => "a stop's outcome is `stopped`; use a finish for another";
         TeamNeedsProject { engine: Engine }
             => "a {engine} team works in a repository; name its `project`";
-        BadCertificates => "`ca` must hold certificates in PEM, and no private key";
+        BadCertificates => "an authority is given as certificates in PEM, with no private key";
         PullNeedsTitle => "a pull request needs a title";
         BadDatabaseUrl => "a database's address is postgres://USER:PASSWORD@HOST:PORT/NAME, with \
             any /, ?, # or @ in the password percent-encoded";

@@ -60,7 +60,13 @@ impl ClusterClient {
     pub(super) async fn start(&self, name: &str, token: &SecretString) -> Result<()> {
         let created = self.send(self.api.create(name), true).await?;
         // A refusal of this call could quote the token.
-        self.send(self.api.give_token(name, &created, token.expose_secret()), false).await.map(drop)
+        let given = self.send(self.api.give_token(name, &created, token.expose_secret()), false);
+        let given = given.await.map(drop);
+        if given.is_err() {
+            // It can never join. If this fails too, it is stopped later for its silence.
+            let _ = self.stop(name).await;
+        }
+        given
     }
 
     pub(super) async fn stop(&self, name: &str) -> Result<()> {

@@ -85,10 +85,11 @@ impl Jobs {
             return Ok(0);
         }
         let active = cluster.active_jobs().await?;
-        if !has_fresh_contact {
+        let takes_jobs = !jobs.iter().any(|job| job.failed_to_start(active.contains(&job.name)));
+        if takes_jobs && !has_fresh_contact {
             self.store.note_host_contact(CLUSTER_HOST, false).await?;
         }
-        if !host.is_online {
+        if takes_jobs && !host.is_online {
             self.store.retry_waiting_firings().await?;
         }
 
@@ -108,7 +109,9 @@ impl Jobs {
         if room > 0 && !needed.is_subset(&served) {
             let teams = self.settings.fleet().await?.teams_for_jobs(&runs);
             for team in teams.into_iter().filter(|team| !served.contains(team)).take(room) {
-                self.start(cluster, team).await?;
+                if !self.start(cluster, team).await? {
+                    break;
+                }
             }
         }
         Ok(jobs.len() as u32)
@@ -131,13 +134,16 @@ impl Jobs {
         }
     }
 
-    /// After a failure the job keeps its place for a while, which spaces the next attempts.
-    async fn start(&self, cluster: &ClusterClient, team: TeamId) -> Result<()> {
+    /// False if the cluster fails. The job then keeps its place for a while, which spaces attempts.
+    async fn start(&self, cluster: &ClusterClient, team: TeamId) -> Result<bool> {
         let (job, token) = (Job::new(team, &random_hex::<4>(), now()), random_token());
         if self.store.add_job(&job, &hash(&token), cluster.jobs_max).await? {
-            cluster.start(&job.name, &token).await?;
+            if let Err(error) = cluster.start(&job.name, &token).await {
+                tracing::error!(job = job.name, team = %job.team, %error, "a job cannot be created");
+                return Ok(false);
+            }
             tracing::info!(job = job.name, team = %job.team, "a job is created");
         }
-        Ok(())
+        Ok(true)
     }
 }
