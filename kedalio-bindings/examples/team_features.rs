@@ -10,7 +10,8 @@ use std::hint::black_box;
 use std::time::{Instant, SystemTime};
 
 use kedalio_core::{
-    Actor, Answer, Call, Command, Delegation, Event, Governance, Outcome, Team, Timestamp, ToolCall,
+    Actor, Answer, Call, ChildSpec, Command, Delegation, Event, Governance, Outcome, Team,
+    TeamSpec, Timestamp, ToolCall,
 };
 use serde_json::{from_value, json};
 
@@ -54,13 +55,12 @@ fn round(times: &mut Times, size: usize) -> Result<()> {
     times
         .once("load rules", || Ok(Delegation::from_lists(rules.iter().map(|it| &**it), [], [])?))?;
     let budget = json!({"cost": "1000", "agents": size + 1, "concurrent": size + 1});
-    let spec = from_value(json!({"brief": "Work", "budget": budget}))?;
+    let spec = TeamSpec { budget: from_value(budget)?, ..TeamSpec::new("Work") };
     let (mut team, mut log) =
         Team::start(now(), "k3f9x2abcd".parse()?, spec, Governance::default())?;
     let (lead, team, log) = (team.lead(), &mut team, &mut log);
 
-    let child =
-        from_value::<kedalio_core::ChildSpec>(json!({"brief": "Help", "budget": {"cost": "1"}}))?;
+    let child = from_value::<ChildSpec>(json!({"brief": "Help", "budget": {"cost": "1"}}))?;
     let runs = times.each("start a child", &vec![(); size], |()| {
         let (run, events) = team.start_child(now(), &lead, child.clone())?;
         log.extend(events);
