@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use crate::clients::Connection;
-use crate::{Bench, BenchResult, CALL, Lead, ROUNDS};
+use crate::{Bench, BenchResult, CALL, Lead};
 
 const HOSTS: usize = 1_000;
 const AGENTS_EACH: u32 = 10;
@@ -69,7 +69,7 @@ pub(crate) async fn measure() -> BenchResult<bool> {
     let (steps, size) = (times.borrow().len(), bench.mebibytes("VmRSS:")?);
     let rate = steps as f64 / MEASURED.as_secs_f64();
     println!("{rate:.0} steps a second take {cores:.2} cores and {size:.0} MiB");
-    let loaded = percentiles(times.take());
+    let [idle, loaded] = [idle, times.take()].map(percentiles);
     let ratio = loaded[1].div_duration_f64(idle[1]);
     println!(
         "a verdict's median and 99th percentile: idle {idle:.2?}, loaded {loaded:.2?}: {ratio:.2}"
@@ -100,13 +100,13 @@ async fn join(bench: &Bench, client: &mut Connection, number: usize) -> BenchRes
 }
 
 /// With pauses, as an agent makes its calls.
-async fn idle_verdicts(client: &mut Connection, agent: &Lead) -> BenchResult<[Duration; 2]> {
+async fn idle_verdicts(client: &mut Connection, agent: &Lead) -> BenchResult<Vec<Duration>> {
     let mut times = Vec::new();
-    for _ in 0..ROUNDS * 1_000 {
+    for _ in 0..7_000 {
         tokio::time::sleep(Duration::from_millis(4)).await;
         times.push(verdict(client, agent).await?);
     }
-    Ok(percentiles(times))
+    Ok(times)
 }
 
 async fn verdict(client: &mut Connection, Lead { token, path }: &Lead) -> BenchResult<Duration> {
@@ -174,16 +174,7 @@ fn cpu_seconds(bench: &Bench) -> BenchResult<f64> {
     Ok(ticks.sum::<Result<f64, _>>()? / 100.0)
 }
 
-/// Cuts the times into rounds, and gives those of the round with the median 99th percentile.
 fn percentiles(mut times: Vec<Duration>) -> [Duration; 2] {
-    let each = times.len() / ROUNDS;
-    let mut rounds = Vec::from_iter(times.chunks_exact_mut(each).map(|round| {
-        round.sort();
-        [50, 99].map(|percent| round[each * percent / 100])
-    }));
-    rounds.sort_by_key(|[_, slowest]| *slowest);
     times.sort();
-    let (least, most, all) = (rounds[0][1], rounds[ROUNDS - 1][1], times[times.len() * 99 / 100]);
-    println!("99th percentiles from {least:.2?} to {most:.2?}, and {all:.2?} over all rounds");
-    rounds[ROUNDS / 2]
+    [50, 99].map(|percent| times[times.len() * percent / 100])
 }
